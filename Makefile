@@ -17,7 +17,7 @@ WARNINGS = -Wall -Wextra -Werror
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all install uninstall stage test test-rust lint clean
+.PHONY: all install uninstall stage demo test test-programs test-rust test-demo lint clean
 
 RELEASE = $(CARGO_TARGET_DIR)/release
 STAGE = $(CURDIR)/build/stage
@@ -80,18 +80,32 @@ build/stage.stamp: $(LIBRARIES) $(HEADERS) $(wildcard packaging/*)
 STAGE_CFLAGS = -DCL_TARGET_OPENCL_VERSION=120 -Ibuild/stage/include -Ic_tests/support
 STAGE_LDFLAGS = -Lbuild/stage/lib -Wl,-rpath,"$(STAGE)/lib"
 
-# ---- Tests ----
-# A fragment adds its own with TEST_TARGETS += name.
+build/demo: c_tests/demo.c c_tests/support/device.c build/stage.stamp
+	$(CC) $(CFLAGS) $(WARNINGS) $(STAGE_CFLAGS) -o $@ $(filter %.c,$^) $(STAGE_LDFLAGS) -lclAmdFft.Runtime -lOpenCL -lm
 
-TEST_TARGETS = test-rust
+demo:
+	@scripts/setup.sh demo
+	@$(MAKE) -s test-demo
+
+# ---- Tests ----
+# A fragment adds targets to TEST_TARGETS, which run side by side, and the files that they
+# share to TEST_PROGRAMS, which are built first.
+
+TEST_TARGETS = test-rust test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 
 test-rust:
 	$(CARGO) test --workspace
 
+test-demo: build/demo
+	build/demo
+
+test-programs: stage $(TEST_PROGRAMS)
+
 test:
 	@scripts/setup.sh test
-	@$(MAKE) -j$(JOBS) stage
+	@$(MAKE) -s stage
+	@$(MAKE) -s -j$(JOBS) test-programs
 	@MAKE="$(MAKE)" scripts/run-tests.sh $(JOBS) $(TEST_TARGETS)
 
 lint:
