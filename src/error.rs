@@ -6,10 +6,29 @@
 pub struct Status(pub i32);
 
 impl Status {
+    pub const SUCCESS: Self = Self(0);
+    pub const DEVICE_NOT_FOUND: Self = Self(-1);
     pub const MEM_OBJECT_ALLOCATION_FAILURE: Self = Self(-4);
     pub const OUT_OF_RESOURCES: Self = Self(-5);
+    pub const OUT_OF_HOST_MEMORY: Self = Self(-6);
+    pub const BUILD_PROGRAM_FAILURE: Self = Self(-11);
+    pub const INVALID_CONTEXT: Self = Self(-34);
+    pub const INVALID_COMMAND_QUEUE: Self = Self(-36);
+    pub const INVALID_HOST_PTR: Self = Self(-37);
+    pub const INVALID_MEM_OBJECT: Self = Self(-38);
+    pub const INVALID_ARG_INDEX: Self = Self(-49);
     pub const INVALID_ARG_VALUE: Self = Self(-50);
+    pub const INVALID_WORK_GROUP_SIZE: Self = Self(-54);
+    pub const INVALID_WORK_ITEM_SIZE: Self = Self(-55);
+    pub const INVALID_EVENT_WAIT_LIST: Self = Self(-57);
+    pub const INVALID_OPERATION: Self = Self(-59);
+    pub const INVALID_BUFFER_SIZE: Self = Self(-61);
+    pub const BUGCHECK: Self = Self(4096);
     pub const NOT_IMPLEMENTED: Self = Self(4097);
+    pub const TRANSPOSED_NOT_IMPLEMENTED: Self = Self(4098);
+    pub const INVALID_PLAN: Self = Self(4102);
+    pub const DEVICE_NO_DOUBLE: Self = Self(4103);
+    pub const DEVICE_MISMATCH: Self = Self(4104);
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +41,29 @@ impl Error {
     pub fn new(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: message.into() }
     }
+
+    /// Says what the failure concerns.
+    pub fn about(self, subject: &str) -> Self {
+        Self::new(self.status, format!("{subject}: {}", self.message))
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns from the function with the named status and a formatted cause unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $status:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::error::failure!($status, $($message)+));
+        }
+    };
+}
+
+/// An `Error` with the named status and a formatted cause.
+macro_rules! failure {
+    ($status:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::Status::$status, format!($($message)+))
+    };
+}
+
+pub(crate) use {ensure, failure};

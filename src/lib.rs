@@ -2,5 +2,11 @@
 
 mod device;
 mod error;
+mod ffi;
+mod log;
 mod problem;
+mod registry;
+mod runtime;
 mod schedule;
+mod settings;
+mod validate;

@@ -1,0 +1,10 @@
+//! Linker options for ELF systems. Nothing under `src/` assumes a platform's linker.
+
+fn main() {
+    println!("cargo:rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {
+        // nodelete: `dlclose` must not reset the registry, or handles would be reused.
+        // symbolic-functions: a host's variable named like one of our functions must not capture a `_pfn`.
+        println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libclFFT.so.2,-z,nodelete,-Bsymbolic-functions");
+    }
+}

@@ -1,0 +1,36 @@
+//! Calls that concern the whole library.
+#![forbid(unsafe_code)]
+
+use super::pointers::{In, Out};
+use super::types::clfftSetupData;
+use crate::error::Result;
+use crate::registry;
+use crate::runtime::{set_dumping, Plan};
+
+/// Major, minor and patch of the library that a prefix stands in for.
+pub type Version = [u32; 3];
+
+pub const DUMP_PROGRAMS: u64 = 0x1;
+
+pub fn init_setup_data([major, minor, patch]: Version, data: Out<clfftSetupData>) -> Result<()> {
+    data.write(clfftSetupData { major, minor, patch, debugFlags: 0 }, "the setup data")
+}
+
+pub fn setup(data: In<clfftSetupData>) -> Result<()> {
+    if let Some(data) = data.optional() {
+        set_dumping(data.debugFlags & DUMP_PROGRAMS != 0);
+    }
+    Ok(())
+}
+
+/// Handles stay valid: programs tear down while another part of them still has plans.
+pub fn teardown() -> Result<()> {
+    registry::for_each(Plan::release_resources);
+    Ok(())
+}
+
+pub fn version(version: Version, [major, minor, patch]: [Out<u32>; 3]) -> Result<()> {
+    let targets = [major.required("major")?, minor.required("minor")?, patch.required("patch")?];
+    targets.iter().zip(version).for_each(|(target, number)| target.write(number));
+    Ok(())
+}

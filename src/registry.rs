@@ -1,0 +1,60 @@
+//! Maps handles to plans. Each plan has its own lock; the map's is held only for a look-up.
+#![forbid(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use once_cell::sync::Lazy;
+
+use crate::error::{failure, Error, Result};
+use crate::runtime::{lock, Plan};
+
+#[derive(Default)]
+struct Registry {
+    plans: BTreeMap<usize, Arc<Mutex<Plan>>>,
+    last_handle: usize,
+}
+
+static REGISTRY: Lazy<Mutex<Registry>> = Lazy::new(Mutex::default);
+
+pub fn insert(plan: Plan) -> Result<usize> {
+    let mut registry = lock(&REGISTRY);
+    let next = registry.last_handle.checked_add(1);
+    let handle = next.ok_or_else(|| failure!(OUT_OF_RESOURCES, "every plan handle has been used"))?;
+    registry.last_handle = handle;
+    registry.plans.insert(handle, Arc::new(Mutex::new(plan)));
+    Ok(handle)
+}
+
+/// A call that is using the plan finishes first and then frees it.
+pub fn remove(handle: usize) -> Result<()> {
+    let removed = lock(&REGISTRY).plans.remove(&handle);
+    removed.map(drop).ok_or_else(|| unknown(handle))
+}
+
+pub fn with<T>(handle: usize, action: impl FnOnce(&mut Plan) -> Result<T>) -> Result<T> {
+    let plan = lock(&REGISTRY).plans.get(&handle).cloned().ok_or_else(|| unknown(handle))?;
+    let mut plan = lock_plan(&plan);
+    action(&mut plan)
+}
+
+pub fn for_each(mut action: impl FnMut(&mut Plan)) {
+    let plans: Vec<_> = lock(&REGISTRY).plans.values().cloned().collect();
+    for plan in plans {
+        action(&mut lock_plan(&plan));
+    }
+}
+
+/// A panic may have left the baked state half made, so it is made again.
+fn lock_plan(plan: &Mutex<Plan>) -> MutexGuard<'_, Plan> {
+    plan.lock().unwrap_or_else(|poisoned| {
+        plan.clear_poison();
+        let mut guard = poisoned.into_inner();
+        guard.release_resources();
+        guard
+    })
+}
+
+fn unknown(handle: usize) -> Error {
+    failure!(INVALID_PLAN, "no plan has the handle {handle}: it was never created, or has been destroyed")
+}

@@ -1,0 +1,100 @@
+//! What the plans of one context share. It lives as long as they do, so the last one lets the context go.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+use once_cell::sync::Lazy;
+
+use super::cache::Cache;
+use super::cl::{self, Buffer, Handle, Program};
+use super::{lock, programs};
+use crate::device::Facts;
+use crate::error::{ensure, Result};
+use crate::schedule::{Kernel, Table};
+
+const MIB: u64 = 1 << 20;
+/// Host memory for filling a table, as a multiple of its size: spectra are computed in f64, with scratch.
+const FILLING_FACTOR: u64 = 5;
+
+static CONTEXTS: Mutex<BTreeMap<usize, Weak<SharedContext>>> = Mutex::new(BTreeMap::new());
+/// Outlives contexts, for programs that create and destroy their only plan for each transform.
+static TABLE_CONTENTS: Lazy<Cache<Table, Vec<u8>>> = Lazy::new(|| Cache::new(256, 16 * MIB));
+
+/// A device of the context.
+pub struct Target {
+    pub device: Handle,
+    pub facts: Facts,
+    pub identity: String,
+}
+
+pub struct SharedContext {
+    targets: Cache<Handle, Target>,
+    programs: Cache<(Handle, String), Program>,
+    tables: Cache<Table, Buffer>,
+    /// Last, so that it is released after the objects in it.
+    pub context: cl::Context,
+}
+
+impl SharedContext {
+    pub fn of(context: Handle) -> Result<Arc<Self>> {
+        ensure!(context != Handle::NULL, INVALID_CONTEXT, "the context is NULL");
+        let retained = cl::Context::retain(context)?;
+        let key = context.raw() as usize;
+        let mut contexts = lock(&CONTEXTS);
+        if let Some(shared) = contexts.get(&key).and_then(Weak::upgrade) {
+            return Ok(shared);
+        }
+        let shared = Arc::new(Self {
+            targets: Cache::new(64, 0),
+            programs: Cache::new(256, 64 * MIB),
+            tables: Cache::new(256, 64 * MIB),
+            context: retained,
+        });
+        contexts.retain(|_, other| other.strong_count() > 0);
+        contexts.insert(key, Arc::downgrade(&shared));
+        Ok(shared)
+    }
+
+    pub fn target(&self, device: Handle) -> Result<Arc<Target>> {
+        self.targets.get_or_make(&device, 0, || {
+            Ok(Target { device, facts: cl::device_facts(device)?, identity: cl::device_identity(device)? })
+        })
+    }
+
+    pub fn built_program(&self, target: &Target, kernel: &Kernel) -> Option<Arc<Program>> {
+        self.programs.get(&(target.device, kernel.source.clone()))
+    }
+
+    pub fn program(&self, target: &Target, kernel: &Kernel) -> Result<Arc<Program>> {
+        let key = (target.device, kernel.source.clone());
+        self.programs
+            .get_or_make(&key, kernel.source.len() as u64, || programs::load(&self.context, target, kernel))
+    }
+
+    pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {
+        let bytes = table.bytes();
+        self.tables.get_or_make(table, bytes, || {
+            let contents = TABLE_CONTENTS.get_or_make(table, bytes, || fill(table))?;
+            Buffer::constant(&self.context, &contents).map_err(|error| error.about("a table"))
+        })
+    }
+
+    pub fn release_resources(&self) {
+        self.programs.clear();
+        self.tables.clear();
+    }
+}
+
+/// Rust aborts when an allocation fails, so a large one is tried first in a way that can fail.
+fn fill(table: &Table) -> Result<Vec<u8>> {
+    let bytes = table.bytes().saturating_mul(FILLING_FACTOR);
+    let mut trial = Vec::<u8>::new();
+    let fits = usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());
+    drop(std::hint::black_box(trial));
+    ensure!(
+        fits,
+        OUT_OF_HOST_MEMORY,
+        "the host lacks the {bytes} bytes of memory that computing a table takes"
+    );
+    Ok(table.contents())
+}

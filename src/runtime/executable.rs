@@ -1,0 +1,288 @@
+//! One schedule with its kernels built and its tables on the device.
+
+use std::sync::Arc;
+use std::thread;
+
+use super::cl::{self, Buffer, Handle, Program};
+use super::context::{SharedContext, Target};
+use super::programs;
+use crate::device::Device;
+use crate::error::{ensure, Error, Result, Status};
+use crate::log::{self, Level};
+use crate::problem::{Precision, Problem, Usage};
+use crate::schedule::{Argument, Command, Kernel, Launch, Schedule};
+use crate::settings::{Role, Sides};
+use crate::validate::buffers::Planes;
+
+/// Drivers compile on the calling thread, and recurse deeply on long kernels.
+const COMPILER_STACK_BYTES: usize = 32 << 20;
+
+/// What an enqueue supplies for the kernels' arguments.
+pub struct Bindings<'a> {
+    pub buffers: Planes<Handle>,
+    pub offsets: Sides<u64>,
+    pub scratch: Handle,
+    pub user_data: Sides<Handle>,
+    pub spectra: Handle,
+    pub function_buffer: &'a dyn Fn(usize) -> Handle,
+    pub precision: Precision,
+    pub scale: f64,
+    pub sign: f64,
+}
+
+struct BoundKernel {
+    kernel: cl::Kernel,
+    /// The bits last set for each scalar argument.
+    scalars: Vec<Option<u64>>,
+    _program: Arc<Program>,
+}
+
+pub struct Executable {
+    pub usage: Usage,
+    /// What the schedule was made for: smaller than the real device after a refusal.
+    pub device: Device,
+    pub schedule: Schedule,
+    pub commands: Vec<Command>,
+    pub scratch_bytes: u64,
+    /// Every command has been accepted once, so a later failure is not about the kernels' resources.
+    pub has_run: bool,
+    kernels: Vec<BoundKernel>,
+    _tables: Vec<Arc<Buffer>>,
+}
+
+/// Whether a smaller kernel might be accepted where this failure occurred.
+pub fn is_refusal(error: &Error) -> bool {
+    matches!(
+        error.status,
+        Status::OUT_OF_RESOURCES
+            | Status::BUILD_PROGRAM_FAILURE
+            | Status::INVALID_WORK_GROUP_SIZE
+            | Status::INVALID_WORK_ITEM_SIZE
+    )
+}
+
+/// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
+fn blames_resources(error: &Error) -> bool {
+    let log = error.message.to_lowercase();
+    let words = ["too much", "exceed", "insufficient", "resources", "registers", "ptxas"];
+    error.status != Status::BUILD_PROGRAM_FAILURE || words.iter().any(|word| log.contains(word))
+}
+
+impl Executable {
+    /// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal.
+    pub fn build(
+        shared: &SharedContext,
+        target: &Target,
+        problem: &Problem,
+        usage: Usage,
+        device: &Device,
+    ) -> Result<Self> {
+        let has_user_code = problem.input.callback.is_some()
+            || problem.output.callback.is_some()
+            || problem.function.is_some();
+        let mut device = device.clone();
+        let mut first_refusal = None;
+        loop {
+            let attempt = Schedule::new(problem, usage, &device)
+                .and_then(|schedule| Self::realise(shared, target, problem, usage, &device, schedule));
+            let error = match attempt {
+                Ok(executable) => return Ok(executable),
+                Err(error) => error,
+            };
+            // One more try tells a user's mistake from a vendor-specific means that does not build.
+            let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
+            match device.smaller().filter(|_| is_refusal(&error) && !is_users_mistake) {
+                Some(smaller) => device = smaller,
+                None if is_users_mistake => return Err(error),
+                None => return Err(first_refusal.unwrap_or(error)),
+            }
+            log::write(Level::Summary, || format!("trying smaller kernels after: {}", error.message));
+            first_refusal.get_or_insert(error);
+        }
+    }
+
+    fn realise(
+        shared: &SharedContext,
+        target: &Target,
+        problem: &Problem,
+        usage: Usage,
+        device: &Device,
+        schedule: Schedule,
+    ) -> Result<Self> {
+        let batch = problem.batch.count;
+        check_memory(&schedule, batch, device)?;
+        log::write(Level::Summary, || schedule.describe(batch));
+        schedule.kernels.iter().for_each(programs::dump);
+        let (programs, tables) = programs_and_tables(shared, target, &schedule)?;
+        let bind = |(kernel, program)| BoundKernel::new(kernel, program, &tables, target, device);
+        let kernels = schedule.kernels.iter().zip(programs).map(bind).collect::<Result<_>>()?;
+        Ok(Self {
+            usage,
+            device: device.clone(),
+            commands: schedule.commands(batch),
+            scratch_bytes: schedule.scratch_bytes(batch),
+            schedule,
+            has_run: false,
+            kernels,
+            _tables: tables,
+        })
+    }
+
+    /// Takes on a problem that differs only in its batch count, if the schedule serves it.
+    pub fn adapt(&mut self, problem: &Problem) -> bool {
+        let batch = problem.batch.count;
+        let serves =
+            self.schedule.serves(problem) && check_memory(&self.schedule, batch, &self.device).is_ok();
+        if serves {
+            self.commands = self.schedule.commands(batch);
+            self.scratch_bytes = self.schedule.scratch_bytes(batch);
+        }
+        serves
+    }
+
+    pub fn submit(
+        &mut self,
+        index: usize,
+        queue: cl::Queue,
+        bindings: &Bindings,
+        wait: cl::Wait,
+    ) -> Result<Option<cl::Event>> {
+        match &self.commands[index] {
+            &Command::Clear { offset, bytes } => queue.clear(bindings.scratch, offset, bytes, wait),
+            Command::Launch(launch) => {
+                let (kernel, bound) =
+                    (&self.schedule.kernels[launch.kernel], &mut self.kernels[launch.kernel]);
+                bound.set_arguments(kernel, launch, bindings)?;
+                queue
+                    .launch(&bound.kernel, launch.groups, kernel.group_size, wait)
+                    .map_err(|error| error.about(&kernel.name))
+            }
+        }
+    }
+
+    /// Whether one of the first `count` commands has an output buffer among its arguments.
+    pub fn touches_output(&self, count: usize) -> bool {
+        self.commands[..count].iter().any(|command| match command {
+            Command::Clear { .. } => false,
+            Command::Launch(launch) => self.schedule.kernels[launch.kernel]
+                .arguments
+                .iter()
+                .any(|each| matches!(each, Argument::Output(_))),
+        })
+    }
+}
+
+fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> {
+    let buffers = schedule.tables.iter().map(|table| ("a table", table.bytes()));
+    let mut total = 0u64;
+    for (name, bytes) in buffers.chain([("a scratch buffer", schedule.scratch_bytes(batch))]) {
+        ensure!(
+            bytes <= device.max_allocation,
+            MEM_OBJECT_ALLOCATION_FAILURE,
+            "the plan needs {name} of {bytes} bytes, but the device's memory allows {} in one buffer",
+            device.max_allocation
+        );
+        total = total.saturating_add(bytes);
+    }
+    ensure!(
+        total <= device.memory_bytes,
+        MEM_OBJECT_ALLOCATION_FAILURE,
+        "the plan's tables and scratch take {total} bytes, but the device's memory is {}",
+        device.memory_bytes
+    );
+    Ok(())
+}
+
+type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
+
+/// Builds each missing program on a thread of its own while this one fills the tables.
+fn programs_and_tables(shared: &SharedContext, target: &Target, schedule: &Schedule) -> Result<Resources> {
+    thread::scope(|scope| {
+        let start = |kernel| {
+            let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+            let is_missing = shared.built_program(target, kernel).is_none();
+            is_missing.then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel)).ok())?
+        };
+        let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
+        let tables = schedule.tables.iter().map(|table| shared.table(table)).collect::<Result<_>>()?;
+        let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build {
+            Some(build) => build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => shared.program(target, kernel),
+        };
+        Ok((builds.into_iter().zip(&schedule.kernels).map(finish).collect::<Result<_>>()?, tables))
+    })
+}
+
+impl BoundKernel {
+    fn new(
+        source: &Kernel,
+        program: Arc<Program>,
+        tables: &[Arc<Buffer>],
+        target: &Target,
+        device: &Device,
+    ) -> Result<Self> {
+        let Kernel { name, group_size, arguments, .. } = source;
+        let mut kernel = program.kernel(name)?;
+        // A refusal found now costs nothing; one found at a later launch may come after the input is gone.
+        if !device.understates_kernel_group_size() {
+            let largest = kernel.largest_group(target.device)?;
+            ensure!(
+                *group_size <= largest,
+                INVALID_WORK_GROUP_SIZE,
+                "{name} needs groups of {group_size}, but the driver allows it {largest}"
+            );
+        }
+        if device.local_bytes <= target.facts.local_bytes {
+            let (used, available) = (kernel.local_bytes(target.device)?, target.facts.local_bytes);
+            ensure!(
+                used <= available,
+                OUT_OF_RESOURCES,
+                "{name} uses {used} bytes of local memory, but the device has {available}"
+            );
+        }
+        for (index, argument) in arguments.iter().enumerate() {
+            if let &Argument::Table(table) = argument {
+                kernel.set_argument(index, tables[table].handle())?;
+            }
+        }
+        Ok(Self { kernel, scalars: vec![None; arguments.len()], _program: program })
+    }
+
+    /// Buffers are set every time, because an equal handle may by now be another buffer.
+    fn set_arguments(&mut self, source: &Kernel, launch: &Launch, bindings: &Bindings) -> Result<()> {
+        for (index, &argument) in source.arguments.iter().enumerate() {
+            let mut buffer = |handle: Handle| self.kernel.set_argument(index, handle);
+            match argument {
+                Argument::Table(_) => Ok(()),
+                Argument::Input(plane) => buffer(bindings.buffers[Role::Input][plane]),
+                Argument::Output(plane) => buffer(bindings.buffers[Role::Output][plane]),
+                Argument::Scratch => buffer(bindings.scratch),
+                Argument::InputUserData => buffer(bindings.user_data[Role::Input]),
+                Argument::OutputUserData => buffer(bindings.user_data[Role::Output]),
+                Argument::FilterSpectra => buffer(bindings.spectra),
+                Argument::FunctionBuffer(number) => buffer((bindings.function_buffer)(number)),
+                Argument::InputOffset => self.set_scalar(index, bindings.offsets[Role::Input]),
+                Argument::OutputOffset => self.set_scalar(index, bindings.offsets[Role::Output]),
+                Argument::Value(number) => self.set_scalar(index, launch.values[number]),
+                Argument::Scale => self.set_real(index, bindings.scale, bindings.precision),
+                Argument::Sign => self.set_real(index, bindings.sign, bindings.precision),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn set_real(&mut self, index: usize, value: f64, precision: Precision) -> Result<()> {
+        match precision {
+            Precision::Single => self.set_scalar(index, (value as f32).to_bits()),
+            Precision::Double => self.set_scalar(index, value.to_bits()),
+        }
+    }
+
+    fn set_scalar<T: Copy + Into<u64>>(&mut self, index: usize, bits: T) -> Result<()> {
+        if self.scalars[index].take() != Some(bits.into()) {
+            self.kernel.set_argument(index, bits)?;
+        }
+        self.scalars[index] = Some(bits.into());
+        Ok(())
+    }
+}

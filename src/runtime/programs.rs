@@ -1,0 +1,93 @@
+//! Gets a built program the cheapest way: from a binary in memory, from one on disk, or from source.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use once_cell::sync::Lazy;
+
+use super::cache::Cache;
+use super::cl::{Context, Program};
+use super::context::Target;
+use super::disk::{digest, DiskCache};
+use crate::error::{Error, Result};
+use crate::log::{self, Level};
+use crate::schedule::Kernel;
+
+/// Binaries hold no context, so they can stay when the plans and their context are gone.
+static BINARIES: Lazy<Cache<String, Vec<u8>>> = Lazy::new(|| Cache::new(512, 64 << 20));
+static DUMPING: AtomicBool = AtomicBool::new(false);
+
+pub fn set_dumping(enabled: bool) {
+    DUMPING.store(enabled, Ordering::Relaxed);
+}
+
+/// `CLFFT_DUMP_PROGRAMS`. The number comes from the source, so baking again adds no files.
+pub fn dump(kernel: &Kernel) {
+    if DUMPING.load(Ordering::Relaxed) {
+        let path = format!("clfft.kernel.{}_{}.cl", kernel.name, digest(kernel.source.as_bytes()) as u32);
+        if let Err(cause) = std::fs::write(&path, &kernel.source) {
+            log::write(Level::Summary, || format!("cannot write {path}: {cause}"));
+        }
+    }
+}
+
+pub fn load(context: &Context, target: &Target, kernel: &Kernel) -> Result<Program> {
+    // Programs are built with no options, so these two decide the binary.
+    let key = format!("{}\n{}", target.identity, kernel.source);
+    // A file that a user's code includes may change between runs.
+    let disk = DiskCache::from_environment().filter(|_| !kernel.source.contains("#include"));
+
+    if let Some(binary) = BINARIES.get(&key) {
+        if let Some(program) = from_binary(context, target, kernel, &binary, "memory") {
+            if let Some(disk) = disk.filter(|disk| !disk.has(&key)) {
+                disk.store(&key, &binary);
+            }
+            return Ok(program);
+        }
+        BINARIES.remove(&key);
+    }
+    if let Some(binary) = disk.as_ref().and_then(|disk| disk.load(&key)) {
+        if let Some(program) = from_binary(context, target, kernel, &binary, "disk") {
+            remember(&key, binary);
+            return Ok(program);
+        }
+    }
+    let program = from_source(context, target, kernel)?;
+    // Asked now, not when the plan goes: that may be at exit, when a driver's compiler is already gone.
+    if let Ok(Some(binary)) = program.binary() {
+        if let Some(disk) = disk {
+            disk.store(&key, &binary);
+        }
+        remember(&key, binary);
+    }
+    Ok(program)
+}
+
+fn remember(key: &String, binary: Vec<u8>) {
+    let _ = BINARIES.get_or_make(key, (key.len() + binary.len()) as u64, || Ok(binary));
+}
+
+/// A binary that the driver rejects only costs a rebuild.
+fn from_binary(
+    context: &Context,
+    target: &Target,
+    kernel: &Kernel,
+    binary: &[u8],
+    origin: &str,
+) -> Option<Program> {
+    let program = Program::with_binary(context, target.device, binary).ok()?;
+    program.build(target.device).ok()?;
+    log::write(Level::Builds, || format!("loaded {} from {origin}", kernel.name));
+    Some(program)
+}
+
+fn from_source(context: &Context, target: &Target, kernel: &Kernel) -> Result<Program> {
+    let program = Program::with_source(context, &kernel.source)?;
+    let built = program.build(target.device);
+    let with_log = |headline: String| match program.build_log(target.device) {
+        Ok(log) if !log.is_empty() => format!("{headline}; the build log:\n{log}"),
+        _ => headline,
+    };
+    built.map_err(|error| Error::new(error.status, with_log(error.message)).about(&kernel.name))?;
+    log::write(Level::Builds, || with_log(format!("compiled {}", kernel.name)));
+    Ok(program)
+}

@@ -1,0 +1,222 @@
+//! Checks the buffers of one enqueue against the problem, and finds how they overlap.
+
+use super::collision::{self, Verdict};
+use super::footprint::{check_callback_reach, side, steps};
+use super::{is_hermitian, Valid};
+use crate::error::{ensure, Result};
+use crate::problem::{Aliasing, Problem};
+use crate::settings::{Role, Sides};
+
+/// One value for each buffer of each side.
+pub type Planes<T> = Sides<[T; 2]>;
+
+/// A buffer, or some bytes of one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Region {
+    /// Identifies the allocation: the parent of a sub-buffer, else the buffer itself.
+    pub allocation: usize,
+    pub origin: u64,
+    pub bytes: u64,
+    pub readable: bool,
+    pub writable: bool,
+}
+
+impl Region {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.allocation == other.allocation
+            && self.origin.max(other.origin) < (self.origin + self.bytes).min(other.origin + other.bytes)
+    }
+
+    fn starts_with(&self, other: &Self) -> bool {
+        self.allocation == other.allocation && self.origin == other.origin
+    }
+}
+
+/// The buffers that a plan holds on to.
+#[derive(Clone, Debug)]
+pub struct Attached<T> {
+    pub user_data: Sides<Option<T>>,
+    pub spectra: Option<T>,
+    pub function_buffers: Vec<T>,
+}
+
+impl<T> Default for Attached<T> {
+    fn default() -> Self {
+        Self { user_data: Sides([None, None]), spectra: None, function_buffers: Vec::new() }
+    }
+}
+
+impl AsRef<Region> for Region {
+    fn as_ref(&self) -> &Region {
+        self
+    }
+}
+
+impl<T: AsRef<Region>> Attached<T> {
+    /// What the middle of a transform reads, when the first pass may already have written.
+    fn read_in_spectrum(&self, valid: &Valid) -> impl Iterator<Item = (Region, &'static str)> + '_ {
+        let bytes = valid.spans.spectra_bytes;
+        let spectra =
+            self.spectra.iter().map(move |each| (Region { bytes, ..*each.as_ref() }, "the spectra buffer"));
+        spectra.chain(
+            self.function_buffers.iter().map(|each| (*each.as_ref(), "a buffer of the spectrum function")),
+        )
+    }
+
+    pub fn check(&self, valid: &Valid) -> Result<()> {
+        if let Some(spectra) = &self.spectra {
+            check_size("the spectra buffer", spectra.as_ref().bytes, valid.spans.spectra_bytes.into(), "")?;
+        }
+        for (region, name) in self.read_in_spectrum(valid) {
+            ensure!(region.readable, INVALID_MEM_OBJECT, "{name} is write-only");
+        }
+        Ok(())
+    }
+}
+
+/// The bytes from the first to the last addressed element of each plane. An absent plane is empty.
+#[derive(Debug)]
+pub struct Addressed {
+    planes: Planes<Region>,
+    pub aliasing: Aliasing,
+    pub output_readable: bool,
+}
+
+impl Addressed {
+    pub fn check<T: AsRef<Region>>(
+        valid: &Valid,
+        buffers: &Planes<Region>,
+        offsets: Sides<u64>,
+        attached: &Attached<T>,
+    ) -> Result<Self> {
+        let problem = &valid.problem;
+        let mut planes = Sides([[Region::default(); 2]; 2]);
+        for role in Role::BOTH {
+            for plane in 0..side(problem, role).planes() {
+                planes[role][plane] = addressed(valid, role, plane, buffers[role][plane], offsets[role])?;
+            }
+        }
+        let outputs = &planes[Role::Output];
+        check_output_planes(problem, outputs)?;
+        let is_written = |region: &Region| outputs.iter().any(|output| output.overlaps(region));
+        for (region, name) in attached.read_in_spectrum(valid) {
+            ensure!(!is_written(&region), INVALID_MEM_OBJECT, "{name} overlaps the output");
+        }
+        let aliasing = match &attached.user_data[Role::Input] {
+            Some(user_data) if is_written(user_data.as_ref()) => Aliasing::Overlapping,
+            _ => aliasing(problem, &planes, offsets),
+        };
+        let output_readable = outputs[..problem.output.planes()].iter().all(|output| output.readable);
+        Ok(Self { planes, aliasing, output_readable })
+    }
+
+    pub fn check_temporary<T: AsRef<Region>>(
+        &self,
+        valid: &Valid,
+        temporary: Region,
+        bytes: u64,
+        attached: &Attached<T>,
+    ) -> Result<()> {
+        let name = "the temporary buffer";
+        check_size(
+            name,
+            temporary.bytes,
+            bytes.into(),
+            "; GetTmpBufSize gives the size, and NULL also works",
+        )?;
+        ensure!(temporary.readable && temporary.writable, INVALID_MEM_OBJECT, "{name} is not read-write");
+        let used = Region { bytes, ..temporary };
+        let data = Role::BOTH
+            .into_iter()
+            .flat_map(|role| self.planes[role].map(|region| (region, role.pick("the input", "the output"))));
+        let user_data =
+            attached.user_data.0.iter().flatten().map(|each| (*each.as_ref(), "a callback's user data"));
+        for (region, other) in data.chain(user_data).chain(attached.read_in_spectrum(valid)) {
+            ensure!(!used.overlaps(&region), INVALID_MEM_OBJECT, "{name} overlaps {other}");
+        }
+        Ok(())
+    }
+}
+
+pub fn buffer_name(problem: &Problem, role: Role, plane: usize) -> &'static str {
+    match (side(problem, role).planes(), plane) {
+        (1, _) => role.pick("the input buffer", "the output buffer"),
+        (_, 0) => role.pick("the input buffer of real parts", "the output buffer of real parts"),
+        _ => role.pick("the input buffer of imaginary parts", "the output buffer of imaginary parts"),
+    }
+}
+
+fn addressed(valid: &Valid, role: Role, plane: usize, buffer: Region, offset: u64) -> Result<Region> {
+    let problem = &valid.problem;
+    let (side, elements) = (side(problem, role), valid.spans.elements[role]);
+    if side.callback.is_some() {
+        // A callback may touch any part of its buffer, in any way.
+        check_callback_reach(problem, role, offset.saturating_add(elements))?;
+        return Ok(buffer);
+    }
+    let name = buffer_name(problem, role, plane);
+    let allowed = role.pick(buffer.readable, buffer.writable);
+    ensure!(allowed, INVALID_MEM_OBJECT, "{name} is {}", role.pick("write-only", "read-only"));
+    let size = side.element_bytes();
+    let needed = (u128::from(offset) + u128::from(elements)) * u128::from(size);
+    check_size(name, buffer.bytes, needed, size_advice(valid, role))?;
+    Ok(Region { origin: buffer.origin + offset * size, bytes: elements * size, ..buffer })
+}
+
+fn check_size(name: &str, bytes: u64, needed: u128, advice: &str) -> Result<()> {
+    ensure!(
+        u128::from(bytes) >= needed,
+        INVALID_BUFFER_SIZE,
+        "{name} is {} bytes short: it holds {bytes} bytes and the plan addresses {needed}{advice}",
+        needed - u128::from(bytes)
+    );
+    Ok(())
+}
+
+fn size_advice(valid: &Valid, role: Role) -> &'static str {
+    let problem = &valid.problem;
+    let width = problem.axes[0].length;
+    let is_full_row = |(count, stride)| count > 1 && stride == width && width > 2;
+    if !is_hermitian(problem.domain, role) {
+        ""
+    } else if steps(problem, role).skip(1).any(is_full_row) {
+        "; default strides and distances keep full-width rows on the Hermitian side, so set them for rows of \
+         length/2 + 1 elements"
+    } else {
+        "; a Hermitian row holds length/2 + 1 complex elements"
+    }
+}
+
+/// The two planes may interleave in one allocation, as long as no element is in both.
+fn check_output_planes(problem: &Problem, [real, imaginary]: &[Region; 2]) -> Result<()> {
+    if problem.output.callback.is_some() || !real.overlaps(imaginary) {
+        return Ok(());
+    }
+    let (apart, size) = (real.origin.abs_diff(imaginary.origin), problem.output.element_bytes());
+    let both = steps(problem, Role::Output).chain([(2, apart / size)]);
+    ensure!(
+        apart % size == 0 && collision::search(both) == Verdict::Distinct,
+        INVALID_MEM_OBJECT,
+        "the output buffers of real and imaginary parts overlap"
+    );
+    Ok(())
+}
+
+fn aliasing(problem: &Problem, Sides([inputs, outputs]): &Planes<Region>, offsets: Sides<u64>) -> Aliasing {
+    let crossed = inputs[0].overlaps(&outputs[1]) || inputs[1].overlaps(&outputs[0]);
+    if !crossed && !inputs[0].overlaps(&outputs[0]) && !inputs[1].overlaps(&outputs[1]) {
+        return Aliasing::Separate;
+    }
+    // The region of a side with a callback is its whole buffer, which leaves the offset out.
+    let has_callback = problem.input.callback.is_some() || problem.output.callback.is_some();
+    let starts_are_known = !has_callback || offsets.0 == [0, 0];
+    if starts_are_known
+        && !crossed
+        && inputs[0].starts_with(&outputs[0])
+        && inputs[1].starts_with(&outputs[1])
+    {
+        Aliasing::InPlace
+    } else {
+        Aliasing::Overlapping
+    }
+}
