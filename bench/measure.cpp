@@ -1,0 +1,243 @@
+#include "measure.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "library.h"
+#include "report.h"
+
+namespace {
+
+struct Timing {
+    double seconds, enqueue_seconds;
+};
+
+double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
+// The median of some rounds of back-to-back calls, each ended by one wait. Sizing the rounds is the warm-up.
+Timing time_calls(Memory &memory, const std::function<void()> &enqueue, double round_seconds, int rounds) {
+    // Later calls of a round may wait for room in the driver's queue, which is not the library's cost.
+    constexpr size_t UNHINDERED_CALLS = 16;
+    auto run_round = [&](size_t calls) {
+        size_t first_calls = std::min(calls, UNHINDERED_CALLS);
+        double start = seconds_now();
+        for (size_t call = 0; call < first_calls; call++) enqueue();
+        double enqueued = seconds_now();
+        for (size_t call = first_calls; call < calls; call++) enqueue();
+        memory.finish();
+        return Timing{(seconds_now() - start) / calls, (enqueued - start) / first_calls};
+    };
+    size_t calls = 1;
+    for (int attempt = 0; attempt < 2; attempt++) calls = std::ceil(round_seconds / run_round(calls).seconds);
+    std::vector<double> times, enqueue_times;
+    for (int round = 0; round < rounds; round++) {
+        Timing timing = run_round(calls);
+        times.push_back(timing.seconds);
+        enqueue_times.push_back(timing.enqueue_seconds);
+    }
+    return {median(times), median(enqueue_times)};
+}
+
+// Far above any rounding error, and far below any mistake.
+double largest_right_error(const Case &c) { return c.half ? 2e-3 : c.is_double ? 1e-11 : 2e-5; }
+
+TestDevice open_device_silently() {
+    int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    TestDevice device = open_test_device();
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    close(nowhere);
+    return device;
+}
+
+// The driver loads its compiler at the first build, which no library should be charged for.
+void start_compiler(const TestDevice &device) {
+    const char *source = "__kernel void first(__global int *data) { *data = 0; }";
+    cl_int status;
+    cl_program program = clCreateProgramWithSource(device.context, 1, &source, nullptr, &status);
+    check_opencl(status, "clCreateProgramWithSource");
+    check_opencl(clBuildProgram(program, 1, &device.id, "", nullptr, nullptr), "clBuildProgram");
+    clReleaseProgram(program);
+}
+
+class Worker {
+  public:
+    Worker(const Run &run, Seat &seat) : run(run), options(run.options), seat(seat) {
+        if (options.plans_cold()) start_compiler(device);
+        for (const std::string &name : options.libraries) entries.emplace_back().name = name;
+    }
+
+    Row measure(size_t index) {
+        const Case &c = run.cases[index];
+        for (size_t number = 0; number < entries.size(); number++) {
+            Entry &entry = entries[number];
+            entry.cell = {};
+            if (std::string cause = seat.failure_of(number); !cause.empty()) entry.give_up("fails", cause);
+        }
+        for_each_running([&](Entry &entry) { ensure_open(entry); });
+        if (options.prebuild) {
+            for_each_running([&](Entry &entry) { bake_only(entry, c); });
+        } else {
+            prepare(c);
+            for_each_running([&](Entry &entry) { plan(entry, c); });
+            for (auto &workload : workloads) workload.second->await_reference();
+            for_each_running([&](Entry &entry) { check(entry, c); });
+        }
+        if (options.is_timed()) {
+            seat.begin_timing();
+            time_all();
+        }
+        Row row{index, c, device.name, {}};
+        for (size_t number = 0; number < entries.size(); number++) {
+            Entry &entry = entries[number];
+            if (entry.plan) seat.guard(number, [&] { entry.plan.reset(); });
+            row.cells[entry.name] = entry.cell;
+        }
+        for (Entry &entry : entries)
+            if (entry.library && options.plans_cold()) entry.library->forget();
+        return row;
+    }
+
+  private:
+    struct Entry {
+        std::string name;
+        std::unique_ptr<Library> library;
+        Workload *workload = nullptr;
+        std::unique_ptr<Plan> plan;
+        Cell cell;
+
+        void give_up(const char *status, const std::string &note) { cell.status = status, cell.note = note; }
+    };
+
+    std::unique_ptr<Library> open(const std::string &name) {
+        if (name == "cufft") return open_cufft();
+        if (name == "fftw") return open_fftw();
+        if (name == "vkfft") return open_vkfft(options.folder + "/vkfft.so", device, *memory);
+        if (name == "clfft") return open_clfft_api(options.clfft_path, ClfftFlavour::original, device, *memory);
+        auto flavour = name == "portable" ? ClfftFlavour::portable : ClfftFlavour::clfftx;
+        return open_clfft_api(options.clfftx_path, flavour, device, *memory);
+    }
+
+    void ensure_open(Entry &entry) try {
+        if (!entry.library) entry.library = open(entry.name);
+    } catch (const Refusal &refusal) {
+        entry.give_up("refuses", refusal.what());
+    }
+
+    void for_each_running(const std::function<void(Entry &)> &step) {
+        for (size_t number = 0; number < entries.size(); number++)
+            if (entries[number].cell.is_ok()) seat.guard(number, [&] { step(entries[number]); });
+    }
+
+    // Lines that differ only in their profile share the data, the buffers and the reference.
+    void prepare(const Case &c) {
+        if (c.name != prepared_name) workloads.clear();
+        prepared_name = c.name;
+        for (Entry &entry : entries) {
+            if (!entry.cell.is_ok()) continue;
+            Case variant = c;
+            variant.planar &= entry.library->has_planar();
+            auto &workload = workloads[variant.planar];
+            if (!workload) workload = std::make_unique<Workload>(variant);
+            entry.workload = workload.get();
+        }
+    }
+
+    void bake_only(Entry &entry, const Case &c) try {
+        Arrays arrays{};
+        if (c.is_convolution()) arrays.filter = memory->allocate(c.bins() * 2 * c.scalar_bytes());
+        double start = seconds_now();
+        entry.plan = entry.library->plan(c, arrays);
+        entry.cell.plan_seconds = seconds_now() - start;
+    } catch (const Refusal &refusal) {
+        entry.give_up("refuses", refusal.what());
+    }
+
+    void plan(Entry &entry, const Case &c) {
+        Memory &home = entry.library->memory();
+        const Arrays &arrays = entry.workload->arrays(home);
+        Case variant = entry.workload->shape;
+        variant.profile = c.profile;
+        arrays.reset();
+        try {
+            double start = seconds_now();
+            entry.plan = entry.library->plan(variant, arrays);
+            entry.plan->enqueue();
+            home.finish();
+            entry.cell.plan_seconds = seconds_now() - start;
+            entry.cell.scratch_bytes = entry.plan->scratch_bytes;
+        } catch (const Refusal &refusal) {
+            home.finish();
+            entry.give_up("refuses", refusal.what());
+        }
+    }
+
+    void check(Entry &entry, const Case &c) {
+        Memory &home = entry.library->memory();
+        entry.workload->arrays(home).reset();
+        entry.plan->enqueue();
+        home.finish();
+        entry.cell.error = entry.workload->error(home, options.quick);
+        if (!(entry.cell.error <= largest_right_error(c)))
+            entry.give_up("wrong", format("error %.2g", entry.cell.error));
+    }
+
+    void time_all() {
+        if (workloads.empty()) return;
+        double round_seconds = !run.is_gpu ? (options.quick ? 0.02 : 0.06) : options.quick ? 0.002 : 0.005;
+        int rounds = options.quick ? 3 : 7;
+        if (copied_name != prepared_name) {
+            const Arrays &arrays = workloads.rbegin()->second->arrays(*memory);
+            copy_seconds = time_calls(*memory, [&] { arrays.restore_input(); }, round_seconds, 7).seconds;
+            copied_name = prepared_name;
+        }
+        for_each_running([&](Entry &entry) {
+            Memory &home = entry.library->memory();
+            entry.workload->arrays(home).restore_input();
+            home.finish();
+            Timing timing = time_calls(home, [&] { entry.plan->enqueue(); }, round_seconds, rounds);
+            entry.cell.seconds = timing.seconds;
+            entry.cell.copy_seconds = copy_seconds;
+            if (entry.name != "fftw") entry.cell.enqueue_seconds = timing.enqueue_seconds;
+        });
+    }
+
+    const Run &run;
+    const Options &options;
+    Seat &seat;
+    TestDevice device = open_device_silently();
+    std::unique_ptr<Memory> memory = opencl_memory(device);
+    std::vector<Entry> entries;
+    std::map<bool, std::unique_ptr<Workload>> workloads; // by whether the data is planar
+    std::string prepared_name, copied_name;
+    double copy_seconds = NAN;
+};
+
+void write_whole(int file, const std::string &text) {
+    if (write(file, text.data(), text.size()) != ssize_t(text.size())) throw std::runtime_error("cannot write results");
+}
+
+} // namespace
+
+void measure_cases(const Run &run, Seat &seat) {
+    const Options &options = run.options;
+    seat.begin_preparing();
+    Worker worker(run, seat);
+    for (size_t index; (index = seat.take_case() * options.shards + options.shard) < run.cases.size();) {
+        Row row = worker.measure(index);
+        write_whole(run.csv_file, to_csv(row));
+        write_whole(STDOUT_FILENO, progress_line(row, options.libraries));
+        seat.finish_case();
+        if (!options.is_timed()) continue;
+        seat.end_turn();
+        seat.begin_preparing();
+    }
+    // Still inside a turn, so that freeing the device's memory disturbs no timing.
+    _exit(0);
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "team.h"
+
+struct Run {
+    Options options;
+    std::vector<Case> cases;
+    bool is_gpu;
+    int csv_file; // opened to append
+};
+
+// One worker's share of a run. It prints each case and appends it to the CSV as soon as it is done.
+void measure_cases(const Run &run, Seat &seat);

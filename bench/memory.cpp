@@ -1,0 +1,72 @@
+#include "memory.h"
+
+#include <cstdlib>
+#include <cstring>
+
+void check_opencl(cl_int status, const char *call) {
+    if (status != CL_SUCCESS) throw std::runtime_error(format("%s returned %d", call, status));
+}
+
+namespace {
+
+class OpenClMemory : public Memory {
+  public:
+    explicit OpenClMemory(const TestDevice &device) : context(device.context), queue(device.queue) {}
+
+    Buffer allocate(size_t bytes) override {
+        cl_int status;
+        cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        check_opencl(status, "clCreateBuffer");
+        return Buffer(buffer, clReleaseMemObject);
+    }
+
+    void upload(void *buffer, const void *data, size_t bytes) override {
+        check_opencl(clEnqueueWriteBuffer(queue, cl_mem(buffer), CL_TRUE, 0, bytes, data, 0, nullptr, nullptr),
+                     "clEnqueueWriteBuffer");
+    }
+
+    void download(void *data, void *buffer, size_t offset, size_t bytes) override {
+        check_opencl(clEnqueueReadBuffer(queue, cl_mem(buffer), CL_TRUE, offset, bytes, data, 0, nullptr, nullptr),
+                     "clEnqueueReadBuffer");
+    }
+
+    void copy(void *to, void *from, size_t from_offset, size_t bytes) override {
+        check_opencl(clEnqueueCopyBuffer(queue, cl_mem(from), cl_mem(to), from_offset, 0, bytes, 0, nullptr, nullptr),
+                     "clEnqueueCopyBuffer");
+    }
+
+    void poison(void *buffer, size_t bytes) override {
+        const cl_uint ones = ~0u;
+        size_t width = bytes % sizeof ones ? 1 : sizeof ones;
+        check_opencl(clEnqueueFillBuffer(queue, cl_mem(buffer), &ones, width, 0, bytes, 0, nullptr, nullptr),
+                     "clEnqueueFillBuffer");
+    }
+
+    void finish() override { check_opencl(clFinish(queue), "clFinish"); }
+
+  private:
+    cl_context context;
+    cl_command_queue queue;
+};
+
+class HostMemory : public Memory {
+  public:
+    Buffer allocate(size_t bytes) override {
+        void *data = nullptr;
+        if (posix_memalign(&data, 4096, bytes)) throw std::bad_alloc();
+        return Buffer(data, free);
+    }
+
+    void upload(void *buffer, const void *data, size_t bytes) override { memcpy(buffer, data, bytes); }
+    void download(void *data, void *buffer, size_t offset, size_t bytes) override { copy(data, buffer, offset, bytes); }
+    void copy(void *to, void *from, size_t from_offset, size_t bytes) override {
+        memcpy(to, static_cast<char *>(from) + from_offset, bytes);
+    }
+    void poison(void *buffer, size_t bytes) override { memset(buffer, 0xff, bytes); }
+    void finish() override {}
+};
+
+} // namespace
+
+std::unique_ptr<Memory> opencl_memory(const TestDevice &device) { return std::make_unique<OpenClMemory>(device); }
+std::unique_ptr<Memory> host_memory() { return std::make_unique<HostMemory>(); }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "case.h"
+
+inline const std::vector<std::string> LIBRARY_NAMES = {"clfftx", "portable", "cufft", "vkfft", "clfft", "fftw"};
+
+struct Options {
+    std::string mode; // empty: the list that suits the device
+    std::vector<std::string> files;
+    std::vector<std::string> libraries; // empty: those that suit the mode and the device
+    std::string folder;                 // of this program
+    std::string clfftx_path, clfft_path, csv, markdown, speed_chart, error_chart;
+    size_t seed = 1, count = 48, mebibytes = 256, every_length_to = 512, longest = 1 << 24;
+    size_t shard = 0, shards = 1, jobs = 0, timeout = 120;
+    bool require_gpu = false, quick = false, prebuild = false, cached = false;
+
+    static Options parse(int argc, char **argv);
+
+    bool is_timed() const { return mode != "accuracy" && !prebuild; }
+    bool plans_cold() const { return is_timed() && !quick && !cached; }
+};
