@@ -1,0 +1,5 @@
+pub mod bench;
+pub mod check;
+pub mod devices;
+pub mod explain;
+pub mod run;

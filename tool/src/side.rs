@@ -1,0 +1,129 @@
+//! How one side of a transform lies in its buffers.
+
+use crate::library::{End, Layout};
+use crate::reference::{positions, Complex};
+use crate::storage::Scalar;
+use crate::transform::{Extra, Kind, Transform};
+
+pub struct Side {
+    /// Stored elements along each axis.
+    pub shape: Vec<usize>,
+    pub strides: Vec<usize>,
+    pub distance: usize,
+    pub layout: Layout,
+    pub scalar: Scalar,
+    pub complex: bool,
+    pub planes: usize,
+}
+
+impl Side {
+    pub fn of(transform: &Transform, end: End) -> Self {
+        let halved_end = match transform.kind {
+            Kind::R2c if !transform.convolve => Some(End::Output),
+            Kind::C2r => Some(End::Input),
+            _ => None,
+        };
+        let hermitian = halved_end == Some(end);
+        let complex = hermitian || transform.kind == Kind::C2c;
+        let planar = complex && transform.planar;
+        let layout = match (hermitian, complex, planar) {
+            (true, _, false) => Layout::HermitianInterleaved,
+            (true, _, true) => Layout::HermitianPlanar,
+            (_, true, false) => Layout::ComplexInterleaved,
+            (_, true, true) => Layout::ComplexPlanar,
+            _ => Layout::Real,
+        };
+
+        let mut shape = transform.lengths().to_vec();
+        let bins = shape[0] / 2 + 1;
+        if hermitian {
+            shape[0] = bins;
+        }
+        if transform.extra == Some(Extra::ZeroPadding) && end == End::Input {
+            shape.iter_mut().for_each(|length| *length = length.div_ceil(2));
+        }
+        let mut room = shape.clone();
+        if transform.in_place && halved_end.is_some() && !hermitian {
+            room[0] = 2 * bins;
+        }
+        let first_stride = if transform.extra == Some(Extra::Strides) { 2 + end as usize } else { 1 };
+        let (strides, distance) = strides(&room, first_stride);
+
+        let storage = transform.storage.filter(|scalar| !complex || scalar.integer_range().is_none());
+        let scalar = storage.unwrap_or(transform.precision());
+        Self { shape, strides, distance, layout, scalar, complex, planes: 1 + usize::from(planar) }
+    }
+
+    /// A convolution's filter: the packed output of the forward transform.
+    pub fn of_spectrum(transform: &Transform) -> Self {
+        let plain =
+            Transform { convolve: false, in_place: false, planar: false, storage: None, ..transform.clone() };
+        Self::of(&plain, End::Output)
+    }
+
+    fn parts(&self) -> usize {
+        1 + usize::from(self.complex)
+    }
+
+    fn element_bytes(&self) -> usize {
+        self.scalar.bytes() * self.parts() / self.planes
+    }
+
+    /// The size of each buffer.
+    pub fn plane_bytes(&self, batch: usize) -> usize {
+        self.distance * batch * self.element_bytes()
+    }
+
+    /// The size of the data, without gaps.
+    pub fn data_bytes(&self, batch: usize) -> usize {
+        self.shape.iter().product::<usize>() * batch * self.element_bytes() * self.planes
+    }
+
+    /// The plane and the bytes of an element's real (0) or imaginary (1) part.
+    fn locate(&self, position: usize, part: usize) -> (usize, std::ops::Range<usize>) {
+        let start = position * self.element_bytes() + part / self.planes * self.scalar.bytes();
+        (part % self.planes, start..start + self.scalar.bytes())
+    }
+
+    /// The planes of one transform, from packed values.
+    pub fn encode(&self, values: &[Complex]) -> Vec<Vec<u8>> {
+        let mut planes = vec![vec![0; self.plane_bytes(1)]; self.planes];
+        for (position, value) in positions(&self.shape, &self.strides).zip(values) {
+            for (part, scalar) in [value.re, value.im].into_iter().enumerate().take(self.parts()) {
+                let (plane, bytes) = self.locate(position, part);
+                self.scalar.store(scalar, &mut planes[plane][bytes]);
+            }
+        }
+        planes
+    }
+
+    /// The packed values of transform `number` of a batch.
+    pub fn decode<'a>(&'a self, planes: &'a [Vec<u8>], number: usize) -> impl Iterator<Item = Complex> + 'a {
+        positions(&self.shape, &self.strides).map(move |position| {
+            let load = |part| {
+                let (plane, bytes) = self.locate(number * self.distance + position, part);
+                self.scalar.load(&planes[plane][bytes])
+            };
+            Complex::new(load(0), if self.complex { load(1) } else { 0.0 })
+        })
+    }
+
+    /// The value as this side can hold it.
+    pub fn round(&self, value: Complex) -> Complex {
+        Complex::new(
+            self.scalar.round(value.re),
+            if self.complex { self.scalar.round(value.im) } else { 0.0 },
+        )
+    }
+}
+
+/// The strides of an array with no gaps but those between elements, and the distance to the next one.
+pub fn strides(shape: &[usize], first: usize) -> (Vec<usize>, usize) {
+    let mut next = first;
+    let strides = shape.iter().map(|length| {
+        let stride = next;
+        next *= length;
+        stride
+    });
+    (strides.collect(), next)
+}
