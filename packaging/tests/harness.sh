@@ -1,0 +1,42 @@
+# shellcheck shell=sh
+# For the shell tests of the tool, the examples, the packages and the docs. They start in the checkout,
+# and go on in a temporary folder outside it.
+set -eu
+root=$PWD
+# shellcheck disable=SC2034 # For the scripts that source this one.
+stage=$root/build/stage
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+passed=0
+failed=0
+
+# expect STATUS TEXT COMMAND...: the command exits with STATUS, and its output holds TEXT.
+expect() {
+    wanted=$1 text=$2
+    shift 2
+    status=0
+    "$@" >"$work/output" 2>&1 || status=$?
+    if [ "$status" = "$wanted" ] && { [ -z "$text" ] || grep -qaF -e "$text" "$work/output"; }; then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        printf 'FAILED: %s\nwanted status %s and "%s", but got status %s and:\n' "$*" "$wanted" "$text" "$status"
+        cat "$work/output"
+    fi
+}
+
+# Also looks at the last command's output.
+expect_also() {
+    cp "$work/output" "$work/previous"
+    expect 0 "$1" cat "$work/previous"
+}
+
+compile() {
+    "${CC:-cc}" -Wall -Wextra -Werror -DCL_TARGET_OPENCL_VERSION=120 "$@"
+}
+
+finish() {
+    echo "$passed passed, $failed failed"
+    [ "$failed" = 0 ] && [ "$passed" != 0 ]
+}
