@@ -159,7 +159,6 @@ impl Transform {
         if let Some(code) = self.kind.trigonometric_code() {
             plan.set_kinds(&vec![code; self.lengths().len()])?;
         }
-        plan.set_format(self.double, [input.layout, output.layout], self.in_place)?;
         for (end, side) in [(End::Input, &input), (End::Output, &output)] {
             if side.scalar != self.precision() {
                 plan.set_storage(end, side.scalar as i32)?;
@@ -177,6 +176,8 @@ impl Transform {
             Some(Extra::SpectrumFunction) => plan.set_spectrum_function(c"weigh", SPECTRUM_FUNCTION)?,
             Some(Extra::Strides) | None => {}
         }
+        // Last, since real to real is a valid pair of layouts only with kinds or work in the spectrum.
+        plan.set_format(self.double, [input.layout, output.layout], self.in_place)?;
         plan.bake()?;
         Ok(plan)
     }
