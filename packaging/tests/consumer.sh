@@ -12,7 +12,7 @@ use_install() {
     flags=$(PKG_CONFIG_LIBDIR="$2/pkgconfig" pkg-config --cflags --libs 'clFFT >= 2.12')
     # pkg-config quotes its output for a shell to read.
     eval "expect 0 '' compile -o consumer source/device.c source/consumer.c -MD $flags -lOpenCL"
-    expect 0 "$(basename "$1")/" grep clFFT.h consumer.d
+    expect 0 "$work/" grep clFFT.h consumer.d
     expect 0 "$right_answer" env LD_LIBRARY_PATH="$2" ./consumer
     expect 0 "$right_answer" "$1/bin/clfftx" run -- ./consumer
     expect 0 "" cmake -S source -B cmake-build -DCMAKE_PREFIX_PATH="$1"

@@ -4,7 +4,7 @@
 # shellcheck source=packaging/tests/harness.sh
 . packaging/tests/harness.sh
 
-find "$root/README.md" "$root/docs" -name '*.md' -exec awk '
+find "$root" "$root/docs" -maxdepth 1 -name '*.md' -exec awk '
     /^ *```/ && file { close(file); file = ""; next }
     file { print > file }
     /^ *```c *$/ {

@@ -8,7 +8,7 @@ mkdir "moved here"
 tar -xzf dist/*.tar.gz -C "moved here" --strip-components=1
 use_install "$work/moved here" "$work/moved here/lib"
 for version in 2.13 3.0 1.0; do
-    expect 1 "compatible with requested version" cmake -S source -B cmake-build -DWANTED=$version \
+    expect 1 "considered but not accepted" cmake -S source -B cmake-build -DWANTED=$version \
         -DCMAKE_PREFIX_PATH="$work/moved here"
 done
 
