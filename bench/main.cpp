@@ -44,7 +44,7 @@ std::vector<std::string> default_libraries(const Options &o, bool is_gpu) {
     if (is_gpu) names.push_back("cufft");
     names.push_back("vkfft");
     if (o.mode != "extensions") names.push_back("clfft");
-    if (!is_gpu && o.mode != "extensions") names.push_back("fftw");
+    if (!is_gpu && o.is_timed() && o.mode != "extensions") names.push_back("fftw");
     return names;
 }
 

@@ -56,7 +56,7 @@ std::vector<Case> sweep_cases(uint64_t seed, size_t count, size_t mebibytes) {
 
 std::vector<Case> accuracy_cases(uint64_t seed, size_t every_length_to, size_t samples, size_t longest) {
     Random random(seed);
-    std::set<size_t> lengths;
+    std::set<size_t, std::greater<>> lengths; // the longest first, since their references take longest
     for (size_t length = 1; length <= every_length_to; length++) lengths.insert(length);
     // One sample from each equal step of the logarithm, smooth and arbitrary in turn.
     double first = every_length_to + 1, ratio = std::pow(longest / first, 1.0 / std::max<size_t>(samples, 1));
@@ -67,8 +67,8 @@ std::vector<Case> accuracy_cases(uint64_t seed, size_t every_length_to, size_t s
     if (samples) lengths.insert(longest);
 
     std::vector<Case> cases;
-    for (const char *precision : {"f32", "f64"})
-        for (size_t length : lengths) {
+    for (size_t length : lengths)
+        for (const char *precision : {"f32", "f64"}) {
             size_t batch = std::clamp<size_t>(65536 / length, 1, 256);
             cases.push_back(Case::parse(format("c2c %s %zu 0 batch=%zu", precision, length, batch)));
         }
