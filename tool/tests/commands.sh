@@ -38,6 +38,9 @@ expect 0 "$right_answer" "$tool" run sh -c "cd / && '$work/old'"
 expect 0 "Bin 50" "$tool" run "$root/build/examples/legacy_dlopen" "$work/absent/libclAmdFft.Runtime.so.1.8.291"
 expect 0 "Bin 50" "$tool" run "$root/build/examples/legacy_dlopen" libclFFT-0123abcd.so.2
 expect 1 "libclFFT-other.so" "$tool" run "$root/build/examples/legacy_dlopen" libclFFT-other.so
+echo '__thread char room[4096]; char *touch(void) { return room; }' >room.c
+compile -shared -fPIC -ftls-model=initial-exec -o libroom.so room.c
+expect 0 "" "$tool" run env LD_PRELOAD="$work/libroom.so" true
 expect 0 "[a b][--json]" "$tool" run printf '[%s]' "a b" --json
 expect 42 "" "$tool" run -- sh -c "exit 42"
 expect 127 "cannot run ./absent" "$tool" run -- ./absent

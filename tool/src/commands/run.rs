@@ -12,6 +12,10 @@ use crate::install;
 
 const MODULE: &str = "clfftx/redirect.so";
 const MODULE_LIST: &str = "LD_AUDIT";
+const TUNABLES: &str = "GLIBC_TUNABLES";
+/// With any such module, glibc sizes thread-local storage before it has seen the program's libraries, and
+/// those that need a few KiB of it fail to load. The room is taken from every thread's stack, so it is small.
+const THREAD_LOCAL_ROOM: &str = "glibc.rtld.optional_static_tls=8192";
 
 #[derive(Args)]
 pub struct Options {
@@ -28,8 +32,17 @@ pub fn execute(options: &Options) -> Result<ExitCode> {
     let modules = env::join_paths(others.chain([module.clone()]))
         .with_context(|| format!("the loader cannot take the path {}", module.display()))?;
 
+    // The user's own settings come last, and so win.
+    let mut tunables = OsString::from(THREAD_LOCAL_ROOM);
+    if let Some(own) = env::var_os(TUNABLES) {
+        tunables.extend([":".into(), own]);
+    }
+
     let program = &options.command[0];
-    let error = replace_process(Command::new(program).args(&options.command[1..]).env(MODULE_LIST, modules));
+    let mut command = Command::new(program);
+    let error = replace_process(
+        command.args(&options.command[1..]).env(MODULE_LIST, modules).env(TUNABLES, tunables),
+    );
     eprintln!("clfftx: cannot run {}: {error}", program.to_string_lossy());
     // The statuses that a shell gives.
     Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
