@@ -35,16 +35,30 @@ impl Status {
 pub struct Error {
     pub status: Status,
     pub message: String,
+    /// The driver refused a kernel in a way that a smaller one might avoid.
+    pub is_refusal: bool,
 }
 
 impl Error {
     pub fn new(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+        Self { status, message: message.into(), is_refusal: false }
     }
 
     /// Says what the failure concerns.
     pub fn about(self, subject: &str) -> Self {
-        Self::new(self.status, format!("{subject}: {}", self.message))
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    /// For a failure to build or launch the named kernel.
+    pub fn of_kernel(self, name: &str) -> Self {
+        let is_refusal = matches!(
+            self.status,
+            Status::OUT_OF_RESOURCES
+                | Status::BUILD_PROGRAM_FAILURE
+                | Status::INVALID_WORK_GROUP_SIZE
+                | Status::INVALID_WORK_ITEM_SIZE
+        );
+        Self { is_refusal, ..self.about(name) }
     }
 }
 

@@ -46,7 +46,7 @@ fn bug(panic: &(dyn Any + Send)) -> Error {
 }
 
 #[cold]
-fn report(Error { status, message }: Error) -> Status {
+fn report(Error { status, message, .. }: Error) -> Status {
     log::write(Level::Summary, || format!("{message} (status {})", status.0));
     let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
     // In a static destructor the thread's storage may be gone already.

@@ -49,6 +49,7 @@ impl Baked {
             previous.executables.retain_mut(|executable| same_batch || executable.adapt(new));
             self.executables = previous.executables;
             self.scratch = previous.scratch;
+            self.promised_scratch = previous.promised_scratch.filter(|_| same_batch);
         }
     }
 

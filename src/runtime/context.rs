@@ -1,6 +1,6 @@
 //! What the plans of one context share. It lives as long as they do, so the last one lets the context go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, Weak};
 
 use once_cell::sync::Lazy;
@@ -31,6 +31,8 @@ pub struct SharedContext {
     targets: Cache<Handle, Target>,
     programs: Cache<(Handle, String), Program>,
     tables: Cache<Table, Buffer>,
+    /// Finds the tables that plans hold but that are too large or too old for the cache.
+    tables_in_use: Mutex<HashMap<Table, Weak<Buffer>>>,
     /// Last, so that it is released after the objects in it.
     pub context: cl::Context,
 }
@@ -48,6 +50,7 @@ impl SharedContext {
             targets: Cache::new(64, 0),
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
+            tables_in_use: Mutex::default(),
             context: retained,
         });
         contexts.retain(|_, other| other.strong_count() > 0);
@@ -73,10 +76,18 @@ impl SharedContext {
 
     pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {
         let bytes = table.bytes();
-        self.tables.get_or_make(table, bytes, || {
+        let in_use = lock(&self.tables_in_use).get(table).and_then(Weak::upgrade);
+        if let Some(buffer) = self.tables.get(table).or(in_use) {
+            return Ok(buffer);
+        }
+        let buffer = self.tables.get_or_make(table, bytes, || {
             let contents = TABLE_CONTENTS.get_or_make(table, bytes, || fill(table))?;
             Buffer::constant(&self.context, &contents).map_err(|error| error.about("a table"))
-        })
+        })?;
+        let mut in_use = lock(&self.tables_in_use);
+        in_use.retain(|_, other| other.strong_count() > 0);
+        in_use.insert(table.clone(), Arc::downgrade(&buffer));
+        Ok(buffer)
     }
 
     pub fn release_resources(&self) {

@@ -3,7 +3,7 @@
 use super::baked::Baked;
 use super::cl::{self, Event, Handle, Queue, Wait};
 use super::context::SharedContext;
-use super::executable::{is_refusal, Bindings, Executable};
+use super::executable::{Bindings, Executable};
 use super::plan::Attachment;
 use super::scratch::Need;
 use crate::error::{ensure, Error, Result};
@@ -178,8 +178,7 @@ impl Transform<'_> {
     /// start over; otherwise the caller gets the error, and the next enqueue the smaller kernels.
     fn recover(&self, baked: &mut Baked, position: usize, submitted: usize, error: Error) -> Result<()> {
         let (refused, problem) = (&baked.executables[position], &baked.valid.problem);
-        let Some(smaller) = refused.device.smaller().filter(|_| !refused.has_run && is_refusal(&error))
-        else {
+        let Some(smaller) = refused.device.smaller().filter(|_| !refused.has_run && error.is_refusal) else {
             return Err(error);
         };
         let input_is_intact =

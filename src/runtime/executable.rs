@@ -50,17 +50,6 @@ pub struct Executable {
     _tables: Vec<Arc<Buffer>>,
 }
 
-/// Whether a smaller kernel might be accepted where this failure occurred.
-pub fn is_refusal(error: &Error) -> bool {
-    matches!(
-        error.status,
-        Status::OUT_OF_RESOURCES
-            | Status::BUILD_PROGRAM_FAILURE
-            | Status::INVALID_WORK_GROUP_SIZE
-            | Status::INVALID_WORK_ITEM_SIZE
-    )
-}
-
 /// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
 fn blames_resources(error: &Error) -> bool {
     let log = error.message.to_lowercase();
@@ -91,7 +80,7 @@ impl Executable {
             };
             // One more try tells a user's mistake from a vendor-specific means that does not build.
             let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
-            match device.smaller().filter(|_| is_refusal(&error) && !is_users_mistake) {
+            match device.smaller().filter(|_| error.is_refusal && !is_users_mistake) {
                 Some(smaller) => device = smaller,
                 None if is_users_mistake => return Err(error),
                 None => return Err(first_refusal.unwrap_or(error)),
@@ -114,7 +103,10 @@ impl Executable {
         log::write(Level::Summary, || schedule.describe(batch));
         schedule.kernels.iter().for_each(programs::dump);
         let (programs, tables) = programs_and_tables(shared, target, &schedule)?;
-        let bind = |(kernel, program)| BoundKernel::new(kernel, program, &tables, target, device);
+        let bind = |(kernel, program)| {
+            BoundKernel::new(kernel, program, &tables, target, device)
+                .map_err(|error| error.of_kernel(&kernel.name))
+        };
         let kernels = schedule.kernels.iter().zip(programs).map(bind).collect::<Result<_>>()?;
         Ok(Self {
             usage,
@@ -155,7 +147,7 @@ impl Executable {
                 bound.set_arguments(kernel, launch, bindings)?;
                 queue
                     .launch(&bound.kernel, launch.groups, kernel.group_size, wait)
-                    .map_err(|error| error.about(&kernel.name))
+                    .map_err(|error| error.of_kernel(&kernel.name))
             }
         }
     }
@@ -229,7 +221,7 @@ impl BoundKernel {
             ensure!(
                 *group_size <= largest,
                 INVALID_WORK_GROUP_SIZE,
-                "{name} needs groups of {group_size}, but the driver allows it {largest}"
+                "it needs groups of {group_size}, but the driver allows it {largest}"
             );
         }
         if device.local_bytes <= target.facts.local_bytes {
@@ -237,7 +229,7 @@ impl BoundKernel {
             ensure!(
                 used <= available,
                 OUT_OF_RESOURCES,
-                "{name} uses {used} bytes of local memory, but the device has {available}"
+                "it uses {used} bytes of local memory, but the device has {available}"
             );
         }
         for (index, argument) in arguments.iter().enumerate() {

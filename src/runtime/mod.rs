@@ -15,6 +15,8 @@ mod scratch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[cfg(test)]
+pub use cl::device_facts;
 pub use cl::{Event, Handle};
 pub use enqueue::Request;
 pub use plan::{Attachment, Plan, Topic};

@@ -87,7 +87,7 @@ fn from_source(context: &Context, target: &Target, kernel: &Kernel) -> Result<Pr
         Ok(log) if !log.is_empty() => format!("{headline}; the build log:\n{log}"),
         _ => headline,
     };
-    built.map_err(|error| Error::new(error.status, with_log(error.message)).about(&kernel.name))?;
+    built.map_err(|error| Error::new(error.status, with_log(error.message)).of_kernel(&kernel.name))?;
     log::write(Level::Builds, || with_log(format!("compiled {}", kernel.name)));
     Ok(program)
 }

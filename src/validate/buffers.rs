@@ -26,10 +26,6 @@ impl Region {
         self.allocation == other.allocation
             && self.origin.max(other.origin) < (self.origin + self.bytes).min(other.origin + other.bytes)
     }
-
-    fn starts_with(&self, other: &Self) -> bool {
-        self.allocation == other.allocation && self.origin == other.origin
-    }
 }
 
 /// The buffers that a plan holds on to.
@@ -104,7 +100,7 @@ impl Addressed {
         }
         let aliasing = match &attached.user_data[Role::Input] {
             Some(user_data) if is_written(user_data.as_ref()) => Aliasing::Overlapping,
-            _ => aliasing(problem, &planes, offsets),
+            _ => aliasing(problem, buffers, &planes, offsets),
         };
         let output_readable = outputs[..problem.output.planes()].iter().all(|output| output.readable);
         Ok(Self { planes, aliasing, output_readable })
@@ -202,19 +198,26 @@ fn check_output_planes(problem: &Problem, [real, imaginary]: &[Region; 2]) -> Re
     Ok(())
 }
 
-fn aliasing(problem: &Problem, Sides([inputs, outputs]): &Planes<Region>, offsets: Sides<u64>) -> Aliasing {
+fn aliasing(
+    problem: &Problem,
+    buffers: &Planes<Region>,
+    planes: &Planes<Region>,
+    offsets: Sides<u64>,
+) -> Aliasing {
+    let Sides([inputs, outputs]) = planes;
     let crossed = inputs[0].overlaps(&outputs[1]) || inputs[1].overlaps(&outputs[0]);
     if !crossed && !inputs[0].overlaps(&outputs[0]) && !inputs[1].overlaps(&outputs[1]) {
         return Aliasing::Separate;
     }
-    // The region of a side with a callback is its whole buffer, which leaves the offset out.
-    let has_callback = problem.input.callback.is_some() || problem.output.callback.is_some();
-    let starts_are_known = !has_callback || offsets.0 == [0, 0];
-    if starts_are_known
-        && !crossed
-        && inputs[0].starts_with(&outputs[0])
-        && inputs[1].starts_with(&outputs[1])
-    {
+    // In place, a kernel may reach the output through the input's buffer, so they must be the same one.
+    let same_buffers = buffers[Role::Input] == buffers[Role::Output];
+    let same_starts = if problem.input.callback.is_some() || problem.output.callback.is_some() {
+        // Only the callback knows the size of its elements.
+        offsets.0 == [0, 0]
+    } else {
+        inputs[0].origin == outputs[0].origin
+    };
+    if same_buffers && same_starts && !crossed {
         Aliasing::InPlace
     } else {
         Aliasing::Overlapping

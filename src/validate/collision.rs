@@ -112,3 +112,48 @@ fn descend(levels: &[Level], target: i64, moved: bool, steps_left: &mut u64) -> 
     }
     Verdict::Distinct
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn by_enumeration(steps: &[(u64, u64)]) -> Verdict {
+        let mut addresses = vec![0];
+        for &(count, stride) in steps {
+            addresses =
+                addresses.iter().flat_map(|base| (0..count).map(move |at| base + at * stride)).collect();
+        }
+        addresses.sort_unstable();
+        if addresses.windows(2).any(|pair| pair[0] == pair[1]) {
+            Verdict::Collide
+        } else {
+            Verdict::Distinct
+        }
+    }
+
+    #[test]
+    fn agrees_with_enumeration() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut distinct = 0;
+        for _ in 0..20_000 {
+            let largest = 1 << random.u32(2..12);
+            let steps: Vec<_> =
+                (0..random.usize(1..6)).map(|_| (random.u64(1..7), random.u64(0..largest))).collect();
+            let verdict = search(steps.iter().copied());
+            assert_eq!(verdict, by_enumeration(&steps), "{steps:?}");
+            distinct += usize::from(verdict == Verdict::Distinct);
+        }
+        assert!((5_000..15_000).contains(&distinct), "only one verdict was exercised: {distinct}");
+    }
+
+    #[test]
+    fn decides_huge_interleavings() {
+        let n = 1 << 23;
+        assert_eq!(search([(n + 1, n), (n, n + 1)].into_iter()), Verdict::Distinct);
+        assert_eq!(search([(n + 2, n), (n + 1, n + 1)].into_iter()), Verdict::Collide);
+        // Each stride is a multiple of the other two primes, so an index meets the others only after its own.
+        let [p, q, r] = [32_749, 32_771, 32_779];
+        assert_eq!(search([(p, q * r), (q, p * r), (r + 9, p * q)].into_iter()), Verdict::Distinct);
+        assert_eq!(search([(p + 1, q * r), (q, p * r), (r + 1, p * q)].into_iter()), Verdict::Collide);
+    }
+}
