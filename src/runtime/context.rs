@@ -28,6 +28,8 @@ pub struct Target {
 }
 
 pub struct SharedContext {
+    /// Each plan holds one strong reference.
+    plans: Weak<Self>,
     targets: Cache<Handle, Target>,
     programs: Cache<(Handle, String), Program>,
     tables: Cache<Table, Buffer>,
@@ -46,7 +48,8 @@ impl SharedContext {
         if let Some(shared) = contexts.get(&key).and_then(Weak::upgrade) {
             return Ok(shared);
         }
-        let shared = Arc::new(Self {
+        let shared = Arc::new_cyclic(|this| Self {
+            plans: this.clone(),
             targets: Cache::new(64, 0),
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
@@ -70,8 +73,9 @@ impl SharedContext {
 
     pub fn program(&self, target: &Target, kernel: &Kernel) -> Result<Arc<Program>> {
         let key = (target.device, kernel.source.clone());
-        self.programs
-            .get_or_make(&key, kernel.source.len() as u64, || programs::load(&self.context, target, kernel))
+        self.programs.get_or_make(&key, kernel.source.len() as u64, || {
+            programs::load(&self.context, target, kernel, self.plans.strong_count() == 1)
+        })
     }
 
     pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {

@@ -30,7 +30,7 @@ pub fn dump(kernel: &Kernel) {
     }
 }
 
-pub fn load(context: &Context, target: &Target, kernel: &Kernel) -> Result<Program> {
+pub fn load(context: &Context, target: &Target, kernel: &Kernel, for_only_plan: bool) -> Result<Program> {
     // Programs are built with no options, so these two decide the binary.
     let key = format!("{}\n{}", target.identity, kernel.source);
     // A file that a user's code includes may change between runs.
@@ -52,6 +52,9 @@ pub fn load(context: &Context, target: &Target, kernel: &Kernel) -> Result<Progr
         }
     }
     let program = from_source(context, target, kernel)?;
+    if disk.is_none() && !for_only_plan && binary_can_wait(target, &key) {
+        return Ok(program);
+    }
     // Asked now, not when the plan goes: that may be at exit, when a driver's compiler is already gone.
     if let Ok(Some(binary)) = program.binary() {
         if let Some(disk) = disk {
@@ -60,6 +63,18 @@ pub fn load(context: &Context, target: &Target, kernel: &Kernel) -> Result<Progr
         remember(&key, binary);
     }
     Ok(program)
+}
+
+/// PoCL compiles a kernel a second time to hand out its binary. While other plans keep the context's programs
+/// alive, that is worth it only for a source that has had to be built before.
+fn binary_can_wait(target: &Target, key: &str) -> bool {
+    static BUILT: Lazy<Cache<u64, ()>> = Lazy::new(|| Cache::new(1024, 0));
+    let mut is_new = false;
+    let _ = BUILT.get_or_make(&digest(key.as_bytes()), 0, || {
+        is_new = true;
+        Ok(())
+    });
+    is_new && target.identity.starts_with("Portable Computing Language")
 }
 
 fn remember(key: &String, binary: Vec<u8>) {
