@@ -4,22 +4,12 @@
 .PHONY: bench bench-bundle
 BENCH = build/bench/bench
 BENCH_FLAGS ?= --csv build/bench/results.csv
-BENCH_CFLAGS = -DCL_TARGET_OPENCL_VERSION=120 -Iinclude -Ic_tests/support $(WARNINGS)
-BENCH_OBJECTS = $(patsubst bench/%.cpp,build/bench/%.o,$(wildcard bench/*.cpp)) build/bench/device.o
 FFTW_LIBRARIES = fftw3_threads fftw3f_threads fftw3 fftw3f fftw3l
 system_library = $(realpath $(shell $(CC) -print-file-name=$(1)))
 
-build/bench/%.o: bench/%.cpp
-	@mkdir -p $(@D)
-	$(CXX) -std=c++17 $(CXXFLAGS) $(BENCH_CFLAGS) -MMD -MP -c $< -o $@
--include $(wildcard build/bench/*.d)
-
-build/bench/device.o: c_tests/support/device.c $(wildcard c_tests/support/*.h)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(BENCH_CFLAGS) -c $< -o $@
-
 # The program finds the libraries that it races, and its case lists, beside itself.
-$(BENCH): $(BENCH_OBJECTS)
+$(BENCH): $(call harness_objects,bench)
+	@mkdir -p $(@D)
 	$(CXX) -o $@ $^ $(LDFLAGS) -Wl,-rpath,'$$ORIGIN' -pthread -lOpenCL -ldl $(addprefix -l,$(FFTW_LIBRARIES))
 	ln -sf ../lib/libclFFT.so.2 build/bench/libclFFT.so.2
 	ln -sfn ../../bench/cases build/bench/cases
@@ -30,7 +20,7 @@ build/bench/vkfft/vkFFT.h:
 
 # The warning that is off arises inside VkFFT's inlined code.
 build/bench/vkfft.so: bench/vkfft_module.c bench/vkfft_module.h build/bench/vkfft/vkFFT.h
-	$(CC) -O2 $(BENCH_CFLAGS) -Wno-maybe-uninitialized -isystem build/bench/vkfft -fPIC -shared $< -o $@ -lOpenCL -lm
+	$(CC) -O2 $(HARNESS_FLAGS) -Wno-maybe-uninitialized -isystem build/bench/vkfft -fPIC -shared $< -o $@ -lOpenCL -lm
 
 bench:
 	@scripts/setup.sh demo
@@ -39,11 +29,12 @@ bench:
 	$(BENCH) $(BENCH_FLAGS)
 
 BUNDLE = build/bench-bundle
-bench-bundle: build/lib/libclFFT.so.2 $(BENCH) build/bench/vkfft.so $(KERNEL_TESTS)
+bench-bundle: build/lib/libclFFT.so.2 $(BENCH) build/bench/vkfft.so $(KERNEL_TEST_PROGRAMS)
 	rm -rf $(BUNDLE)
 	mkdir -p $(BUNDLE)
 	cp -L $^ build/bench/original-clFFT.so $(BUNDLE)
 	$(foreach name,libOpenCL.so.1 $(FFTW_LIBRARIES:%=lib%.so.3),cp $(call system_library,$(name)) $(BUNDLE)/$(name) &&) true
 	strip --strip-unneeded $(BUNDLE)/*
 	cp -r bench/cases $(BUNDLE)
+	cp -r c_tests/kernels/cases $(BUNDLE)/kernel-cases
 	@du -sh $(BUNDLE)

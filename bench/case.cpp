@@ -1,8 +1,6 @@
 #include "case.h"
 
 #include <algorithm>
-#include <fstream>
-#include <iostream>
 #include <map>
 
 size_t Layout::offset(size_t transform, size_t element) const {
@@ -13,12 +11,6 @@ size_t Layout::offset(size_t transform, size_t element) const {
 
 size_t Layout::plane_bytes() const {
     return std::max(offset(batch - 1, elements() - 1) + 1, batch * distance) * element_bytes();
-}
-
-bool is_smooth(size_t length) {
-    for (size_t prime : {2, 3, 5, 7, 11, 13})
-        while (length % prime == 0) length /= prime;
-    return length == 1;
 }
 
 bool Case::is_smooth() const { return std::all_of(lengths.begin(), lengths.end(), ::is_smooth); }
@@ -112,12 +104,7 @@ Case Case::parse(const std::string &line) try {
 }
 
 std::vector<Case> read_cases(const std::string &path) {
-    std::ifstream file(path == "-" ? "/dev/stdin" : path);
-    if (!file) throw std::runtime_error("cannot read " + path);
     std::vector<Case> cases;
-    for (std::string line; std::getline(file, line);) {
-        line = line.substr(0, line.find('#'));
-        if (line.find_first_not_of(" \t\r") != std::string::npos) cases.push_back(Case::parse(line));
-    }
+    for (const std::string &line : read_lines(path)) cases.push_back(Case::parse(line));
     return cases;
 }

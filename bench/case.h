@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "support.h"
+#include "basics.h"
 
 enum class Kind { c2c, r2c, c2r, dct2, dct3, dct4, conv, rconv };
 
@@ -45,9 +45,6 @@ struct Case {
     Layout input() const;
     Layout output() const;
 };
-
-// No prime factor above 13.
-bool is_smooth(size_t length);
 
 std::vector<Case> read_cases(const std::string &path);
 std::vector<Case> sweep_cases(uint64_t seed, size_t count, size_t mebibytes);

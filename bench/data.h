@@ -1,19 +1,10 @@
 // A case's uniform random input, on the host.
 #pragma once
 
-#include <cstring>
 #include <memory>
 
 #include "case.h"
 #include "half.h"
-
-using Bytes = std::vector<unsigned char>;
-
-template <class T> T read_as(const unsigned char *at) {
-    T value;
-    memcpy(&value, at, sizeof value);
-    return value;
-}
 
 inline double read_scalar(const unsigned char *at, size_t scalar_bytes) {
     if (scalar_bytes == 2) return from_half(read_as<uint16_t>(at));

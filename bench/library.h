@@ -1,6 +1,7 @@
 // What the benchmark needs of an FFT library. Transforms are unnormalised in both directions.
 #pragma once
 
+#include "module.h"
 #include "workload.h"
 
 class Plan {

@@ -1,31 +1,16 @@
 // Races clfftx against other FFT libraries. README.md in this folder gives the method.
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <thread>
 
-#include "device.h"
 #include "measure.h"
+#include "opencl.h"
 #include "report.h"
 
 namespace {
-
-// In a child, because workers cannot be forked from a process that has started a driver.
-bool device_is_gpu() {
-    enum { GPU = 10, OTHER };
-    if (fork() == 0) {
-        cl_device_type type = 0;
-        clGetDeviceInfo(open_test_device().id, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
-        _exit((type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU) ? GPU : OTHER);
-    }
-    int status = 0;
-    if (wait(&status) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) < GPU)
-        throw std::runtime_error("cannot open a device");
-    return WEXITSTATUS(status) == GPU;
-}
 
 std::vector<Case> choose_cases(const Options &o) {
     if (o.mode == "sweep") return sweep_cases(o.seed, o.count, o.mebibytes);
@@ -50,7 +35,7 @@ std::vector<std::string> default_libraries(const Options &o, bool is_gpu) {
 
 size_t default_jobs(const Options &o, bool is_gpu) {
     size_t cores = std::max(1u, std::thread::hardware_concurrency());
-    if (!is_gpu || o.quick || o.shards > 1) return 1;
+    if (!is_gpu || o.quick || o.shard.count > 1) return 1;
     return o.is_timed() ? std::clamp<size_t>(cores / 2, 1, 6) : cores;
 }
 
@@ -78,8 +63,7 @@ bool clfftx_is_right(const Results &results) {
 }
 
 int run_benchmark(Options options) {
-    bool is_gpu = device_is_gpu();
-    if (options.require_gpu && !is_gpu) throw std::runtime_error("this device is not a GPU");
+    bool is_gpu = announce_device(options.require_gpu);
     if (options.mode.empty()) options.mode = is_gpu ? "gpu" : "cpu";
     if (options.libraries.empty()) options.libraries = default_libraries(options, is_gpu);
     if (options.plans_cold()) {

@@ -1,6 +1,5 @@
 #include "measure.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,30 +45,11 @@ Timing time_calls(Memory &memory, const std::function<void()> &enqueue, double r
 // Far above any rounding error, and far below any mistake.
 double largest_right_error(const Case &c) { return c.half ? 2e-3 : c.is_double ? 1e-11 : 2e-5; }
 
-TestDevice open_device_silently() {
-    int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    TestDevice device = open_test_device();
-    dup2(output, STDOUT_FILENO);
-    close(output);
-    close(nowhere);
-    return device;
-}
-
-// The driver loads its compiler at the first build, which no library should be charged for.
-void start_compiler(const TestDevice &device) {
-    const char *source = "__kernel void first(__global int *data) { *data = 0; }";
-    cl_int status;
-    cl_program program = clCreateProgramWithSource(device.context, 1, &source, nullptr, &status);
-    check_opencl(status, "clCreateProgramWithSource");
-    check_opencl(clBuildProgram(program, 1, &device.id, "", nullptr, nullptr), "clBuildProgram");
-    clReleaseProgram(program);
-}
-
 class Worker {
   public:
     Worker(const Run &run, Seat &seat) : run(run), options(run.options), seat(seat) {
-        if (options.plans_cold()) start_compiler(device);
+        // The driver loads its compiler at the first build, which no library should be charged for.
+        if (options.plans_cold()) build_program(device, "__kernel void first(__global int *data) { *data = 0; }");
         for (const std::string &name : options.libraries) entries.emplace_back().name = name;
     }
 
@@ -229,7 +209,7 @@ void measure_cases(const Run &run, Seat &seat) {
     const Options &options = run.options;
     seat.begin_preparing();
     Worker worker(run, seat);
-    for (size_t index; (index = seat.take_case() * options.shards + options.shard) < run.cases.size();) {
+    for (size_t index; (index = options.shard.case_at(seat.take_case())) < run.cases.size();) {
         Row row = worker.measure(index);
         write_whole(run.csv_file, to_csv(row));
         write_whole(STDOUT_FILENO, progress_line(row, options.libraries));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "options.h"
 #include "team.h"
 
 struct Run {

@@ -3,22 +3,13 @@
 #include <cstdlib>
 #include <cstring>
 
-void check_opencl(cl_int status, const char *call) {
-    if (status != CL_SUCCESS) throw std::runtime_error(format("%s returned %d", call, status));
-}
-
 namespace {
 
 class OpenClMemory : public Memory {
   public:
     explicit OpenClMemory(const TestDevice &device) : context(device.context), queue(device.queue) {}
 
-    Buffer allocate(size_t bytes) override {
-        cl_int status;
-        cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
-        check_opencl(status, "clCreateBuffer");
-        return Buffer(buffer, clReleaseMemObject);
-    }
+    Buffer allocate(size_t bytes) override { return create_buffer(context, bytes); }
 
     void upload(void *buffer, const void *data, size_t bytes) override {
         check_opencl(clEnqueueWriteBuffer(queue, cl_mem(buffer), CL_TRUE, 0, bytes, data, 0, nullptr, nullptr),

@@ -4,8 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "device.h"
-#include "support.h"
+#include "opencl.h"
 
 using Buffer = std::shared_ptr<void>;
 
@@ -36,5 +35,3 @@ class Memory {
 
 std::unique_ptr<Memory> opencl_memory(const TestDevice &device);
 std::unique_ptr<Memory> host_memory();
-
-void check_opencl(cl_int status, const char *call);

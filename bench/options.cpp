@@ -31,7 +31,6 @@ static void check(const Options &options) {
     if ((options.mode == "cases" || options.mode == "report") == options.files.empty())
         throw std::runtime_error("the modes cases and report need files, and the others take none");
     if (options.libraries.size() > LIBRARY_NAMES.size()) throw std::runtime_error("a library is named twice");
-    if (options.shard >= options.shards) throw std::runtime_error("--shard I/N needs I from 0 to N - 1");
     if (options.jobs > 256) throw std::runtime_error("--jobs is at most 256");
     for (const std::string &name : options.libraries)
         if (!std::count(LIBRARY_NAMES.begin(), LIBRARY_NAMES.end(), name))
@@ -70,10 +69,7 @@ Options Options::parse(int argc, char **argv) {
     }
     for (std::string *path : {&o.clfftx_path, &o.clfft_path}) *path = std::filesystem::absolute(*path);
     o.libraries = split(libraries, ',');
-    std::vector<std::string> share = split(shard, '/');
-    if (share.size() != 2) throw std::runtime_error("--shard takes I/N");
-    o.shard = parse_count(share[0]);
-    o.shards = parse_count(share[1]);
+    o.shard = Shard::parse(shard);
     check(o);
     return o;
 }

@@ -11,7 +11,8 @@ struct Options {
     std::string folder;                 // of this program
     std::string clfftx_path, clfft_path, csv, markdown, speed_chart, error_chart;
     size_t seed = 1, count = 48, mebibytes = 256, every_length_to = 512, longest = 1 << 24;
-    size_t shard = 0, shards = 1, jobs = 0, timeout = 120;
+    Shard shard;
+    size_t jobs = 0, timeout = 120;
     bool require_gpu = false, quick = false, prebuild = false, cached = false;
 
     static Options parse(int argc, char **argv);

@@ -8,11 +8,6 @@
 
 namespace {
 
-size_t smooth_below(size_t length) {
-    while (!is_smooth(length)) length--;
-    return length;
-}
-
 // Powers of two and 7-smooth lengths are drawn more often than chance would, as programs choose them.
 size_t draw_length(Random &random, double smallest, double largest, bool smooth) {
     size_t length = random.log_uniform(smallest, largest);

@@ -1,7 +1,6 @@
 #include "team.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -57,13 +56,6 @@ void Seat::guard(int library, const std::function<void()> &step) {
     progress.library = Progress::NONE;
 }
 
-template <class T> static T *shared_array(size_t count) {
-    void *memory = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
-    for (size_t index = 0; index < count; index++) new (static_cast<T *>(memory) + index) T{};
-    return static_cast<T *>(memory);
-}
-
 static std::string cause_of_death(const Progress &progress, int status) {
     if (*progress.cause) return progress.cause;
     if (!WIFSIGNALED(status)) return format("exit status %d", WEXITSTATUS(status));
@@ -108,9 +100,9 @@ bool run_team(size_t jobs, unsigned timeout, const std::function<void(Seat &)> &
             *progress->cause = 0;
         } else {
             is_complete = false;
-            fprintf(stderr, "bench: %s\n", cause.c_str());
+            fprintf(stderr, "a worker stopped: %s\n", cause.c_str());
             if (progress->case_index == Progress::NONE) continue;
-            fprintf(stderr, "bench: case %ld is left out\n", progress->case_index);
+            fprintf(stderr, "case %ld is left out\n", progress->case_index);
             *progress = Progress{};
         }
         start(progress);

@@ -1,11 +1,13 @@
-// Cases run in worker processes, so that a library that crashes or hangs costs only its own cell, and so
-// that the drivers' slow compilers run side by side. All libraries run one case in the same process.
+// Cases run in worker processes, so that a library that crashes or hangs costs only its own case, and so
+// that the drivers' slow compilers run side by side.
 #pragma once
+
+#include <sys/mman.h>
 
 #include <atomic>
 #include <functional>
 
-#include "options.h"
+#include "basics.h"
 
 // What a worker shares with its supervisor, and leaves to its successor if it dies.
 struct Progress {
@@ -42,6 +44,14 @@ class Seat {
     int lock_file;
     unsigned timeout;
 };
+
+// Memory that workers share, if it is made before they start.
+template <class T> T *shared_array(size_t count) {
+    void *memory = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    for (size_t index = 0; index < count; index++) new (static_cast<T *>(memory) + index) T{};
+    return static_cast<T *>(memory);
+}
 
 // Returns false if a worker died outside any library. The caller must not have used OpenCL.
 bool run_team(size_t jobs, unsigned timeout, const std::function<void(Seat &)> &work);

@@ -1,0 +1,173 @@
+#include "expectation.h"
+
+#include <algorithm>
+
+#include "plan.h"
+#include "random.h"
+#include "user_code.h"
+
+constexpr size_t NAN_ITEM = 1;
+
+Elements::Elements(const Case &c, const Side &side) : View(c, side) {
+    std::vector<size_t> strides = side.strides;
+    if (c.transposed && &side == &c.output && c.rank() == 2) strides[0] = c.lengths[1], strides[1] = 1;
+    points = offsets_of(side.counts, strides, 0, c.rank());
+    arrays = offsets_of(side.counts, strides, c.rank(), c.rank() + 2);
+    items = offsets_of(side.counts, strides, c.rank() + 2, strides.size());
+    for (size_t &item : items) item += side.offset;
+
+    dense_indices = {0};
+    for (size_t axis = 0, pitch = 1; axis < c.rank(); pitch *= side.extents[axis++]) {
+        std::vector<size_t> inner = std::move(dense_indices);
+        dense_indices.clear();
+        for (size_t position = 0; position < side.counts[axis]; position++)
+            for (size_t index : inner)
+                dense_indices.push_back(index + side.windows[axis].index(position, side.extents[axis]) * pitch);
+    }
+}
+
+static size_t period_of(const Case &c) {
+    constexpr size_t DISTINCT_POINTS = 1 << 18;
+    if (c.has_function || (c.convolution_flags & CLFFTX_FILTERS_PER_BATCH) || c.input.broadcasts || c.fill == Fill::nan)
+        return c.items();
+    // Odd, because indices that go wrong mostly do so by a power of two.
+    return std::min(c.items(), std::max<size_t>(3, DISTINCT_POINTS / product(c.lengths) | 1));
+}
+
+Expectation::Expectation(const Case &c, size_t guard)
+    : c(c), spectra(c), in(c, c.input), out(c, c.output), period(period_of(c)) {
+    size_t input_bytes = c.input.end() * in.element_bytes();
+    size_t output_bytes =
+        c.output.capacity ? c.output.capacity * out.element_bytes() : c.output.end() * out.element_bytes() + guard;
+    if (c.shares_buffers()) input_bytes = std::max(input_bytes, output_bytes);
+    input.assign(c.input.planes(), sentinels(input_bytes, INPUT_SENTINEL));
+    fill_input();
+    output = c.shares_buffers() ? input : Planes(c.output.planes(), sentinels(output_bytes, OUTPUT_SENTINEL));
+}
+
+void Expectation::fill_input() {
+    // Large enough that an integer output shows more than its last bit, and sometimes saturates.
+    double amplitude = out.storage.is_integer() ? out.storage.most() / 4 : 1;
+    double least = in.storage.is_integer() ? in.storage.least() : -amplitude;
+    double range = in.storage.is_integer() ? in.storage.most() - least : 2 * amplitude;
+    for (size_t item = 0; item < in.items.size(); item++) {
+        Random random(Random(item % period).next());
+        for (size_t array : in.arrays)
+            for (size_t point : in.points)
+                for (size_t part = 0; part < c.input.parts(); part++) {
+                    size_t element = in.items[item] + array + point;
+                    double value =
+                        c.fill == Fill::zero ? 0 : least + range * (c.fill == Fill::constant ? 0.85 : random.unit());
+                    if (c.fill == Fill::nan && item == NAN_ITEM) value = NAN;
+                    in.storage.write(in.scalar(input, element, part), value / callback_gain(c.input, element));
+                }
+    }
+}
+
+std::vector<Dense> Expectation::read_input(size_t item) const {
+    std::vector<Dense> channels;
+    for (size_t array : in.arrays) {
+        Dense &dense = channels.emplace_back(product(c.input.extents));
+        for (size_t point = 0; point < in.points.size(); point++) {
+            size_t element = in.items[item] + array + in.points[point];
+            auto read = [&](size_t part) {
+                return in.storage.read(in.scalar(input, element, part)) * callback_gain(c.input, element);
+            };
+            dense[in.dense_indices[point]] = {read(0), c.input.is_complex ? read(1) : 0};
+        }
+    }
+    return channels;
+}
+
+namespace {
+
+// Adds up the error beyond what a narrow storage type must lose.
+class Errors {
+  public:
+    Errors(const Case &c, const Elements &out) : c(c), out(out), is_narrow(out.storage.type != c.storage_of(Side{})) {}
+
+    void add(size_t element, long double right, double stored) {
+        double gain = callback_gain(c.output, element), difference;
+        // Long double arithmetic on a NaN is a hundred times slower.
+        if (std::isnan(stored)) difference = INFINITY;
+        else if (is_narrow) difference = beyond_rounding(stored, right * gain) / gain;
+        else difference = stored / gain - right;
+        squared_error += difference * difference;
+        squared_norm += double(right) * double(right);
+        count++;
+        if (std::fabs(difference) > worst.difference)
+            worst = {std::fabs(difference), stored, double(right) * gain, element};
+    }
+
+    double squared_error = 0, squared_norm = 0, count = 0;
+    struct {
+        double difference = 0, stored = 0, right = 0;
+        size_t element = 0;
+    } worst;
+
+  private:
+    double beyond_rounding(double stored, double right) const {
+        const Storage &storage = out.storage;
+        auto saturate = [&](double value) { return std::clamp(value, storage.least(), storage.most()); };
+        if (c.exact) return stored - std::nearbyint(saturate(right));
+        return std::max(0.0, std::fabs(saturate(stored) - saturate(right)) - storage.rounding(saturate(right)));
+    }
+
+    const Case &c;
+    const Elements &out;
+    bool is_narrow;
+};
+
+} // namespace
+
+double Expectation::check_values(clfftDirection direction, const Planes &after) const {
+    Errors errors(c, out);
+    // A cropped output may hold only small values, while its error follows the whole array's size.
+    double uncropped_norm = 0;
+    for (size_t first = 0; first < period; first++) {
+        if (c.fill == Fill::nan && first == NAN_ITEM) continue;
+        std::vector<Dense> arrays = reference(c, spectra, direction, first, read_input(first));
+        for (size_t array = 0; array < arrays.size(); array++) {
+            double mean_square = 0;
+            for (Value value : arrays[array])
+                mean_square += double(value.real() * value.real() + value.imag() * value.imag()) / arrays[array].size();
+            for (size_t item = first; item < out.items.size(); item += period) {
+                uncropped_norm += mean_square * out.points.size();
+                for (size_t point = 0; point < out.points.size(); point++) {
+                    size_t element = out.items[item] + out.arrays[array] + out.points[point];
+                    Value right = arrays[array][out.dense_indices[point]];
+                    for (size_t part = 0; part < c.output.parts(); part++)
+                        errors.add(element, part ? right.imag() : right.real(),
+                                   out.storage.read(out.scalar(after, element, part)));
+                }
+            }
+        }
+    }
+    if (errors.squared_error == 0) return 0;
+    double error = std::sqrt(errors.squared_error / std::max(errors.squared_norm, uncropped_norm));
+    // A handful of values is too few to estimate an error from.
+    double limit = c.exact ? 0 : tolerance(c) * (1 + 3 / std::sqrt(errors.count));
+    if (error <= limit) return error / limit;
+    throw Failure(format("%s: the error is %.3g, above %.3g; worst at element %zu, which holds %.9g for %.9g",
+                         direction == CLFFT_FORWARD ? "forward" : "backward", error, limit, errors.worst.element,
+                         errors.worst.stored, errors.worst.right));
+}
+
+void Expectation::check_sentinels(Planes after) const {
+    auto restore = [&](const Elements &elements) {
+        size_t bytes = elements.element_bytes();
+        for (size_t plane = 0; plane < after.size(); plane++)
+            elements.for_each([&](size_t element) {
+                memcpy(&after[plane][element * bytes], &output[plane][element * bytes], bytes);
+            });
+    };
+    restore(out);
+    if (c.shares_buffers()) restore(in);
+    for (size_t plane = 0; plane < after.size(); plane++) {
+        if (after[plane] == output[plane]) continue;
+        size_t byte =
+            std::mismatch(after[plane].begin(), after[plane].end(), output[plane].begin()).first - after[plane].begin();
+        throw Failure(
+            format("element %zu of output plane %zu changed, but is not addressed", byte / out.element_bytes(), plane));
+    }
+}

@@ -1,0 +1,186 @@
+// From a line of text to a case with all its strides.
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "case.h"
+
+namespace {
+
+template <class T> T look_up(const std::map<std::string, T> &table, const std::string &word) {
+    if (!table.count(word)) throw std::runtime_error("unknown word '" + word + "'");
+    return table.at(word);
+}
+
+std::vector<size_t> parse_counts(const std::string &text, char separator) {
+    std::vector<size_t> counts;
+    for (const std::string &part : split(text, separator)) counts.push_back(parse_count(part));
+    return counts;
+}
+
+std::vector<clfftxKind> parse_kinds(const std::string &text) {
+    static const std::map<std::string, clfftxKind> names = {
+        {"dct1", CLFFTX_DCT1}, {"dct2", CLFFTX_DCT2}, {"dct3", CLFFTX_DCT3}, {"dct4", CLFFTX_DCT4},
+        {"dst1", CLFFTX_DST1}, {"dst2", CLFFTX_DST2}, {"dst3", CLFFTX_DST3}, {"dst4", CLFFTX_DST4}};
+    std::vector<clfftxKind> kinds;
+    for (const std::string &name : split(text, ',')) kinds.push_back(look_up(names, name));
+    return kinds;
+}
+
+std::vector<Window> parse_windows(const std::string &text) {
+    std::vector<Window> windows;
+    for (const std::string &window : split(text, ',')) {
+        std::vector<size_t> numbers = parse_counts(window, ':');
+        numbers.resize(3);
+        windows.push_back({numbers[0], numbers[1], numbers[2]});
+    }
+    return windows;
+}
+
+void set_side_word(Side &side, const std::string &key, const std::string &value) {
+    static const std::map<std::string, bool Side::*> flags = {{"planar", &Side::is_planar},
+                                                              {"callback", &Side::has_callback},
+                                                              {"local", &Side::has_local_memory},
+                                                              {"broadcast", &Side::broadcasts}};
+    static const std::map<std::string, size_t Side::*> numbers = {
+        {"offset", &Side::offset}, {"step", &Side::step}, {"gap", &Side::gap}, {"capacity", &Side::capacity}};
+    static const std::map<std::string, clfftxStorage> types = {
+        {"half", CLFFTX_HALF}, {"float", CLFFTX_FLOAT}, {"u8", CLFFTX_U8}, {"u16", CLFFTX_U16}, {"s16", CLFFTX_S16}};
+    if (key == "type") side.storage = look_up(types, value);
+    else if (key == "order") side.order = parse_counts(value, ',');
+    else if (key == "strides") side.strides = parse_counts(value, ',');
+    else if (key == "window") side.given_windows = parse_windows(value);
+    else if (numbers.count(key)) side.*numbers.at(key) = parse_count(value);
+    else side.*look_up(flags, key) = true;
+    side.has_callback |= side.has_local_memory;
+}
+
+void set_word(Case &c, const std::string &key, const std::string &value) {
+    static const std::map<std::string, bool Case::*> flags = {{"f64", &Case::is_double},
+                                                              {"fast", &Case::is_fast},
+                                                              {"forward", &Case::only_forward},
+                                                              {"backward", &Case::only_backward},
+                                                              {"inplace", &Case::in_place},
+                                                              {"same-buffer", &Case::same_buffer},
+                                                              {"unaligned", &Case::unaligned},
+                                                              {"default-strides", &Case::default_strides},
+                                                              {"transposed", &Case::transposed},
+                                                              {"restricted", &Case::restricted},
+                                                              {"own-scratch", &Case::own_scratch},
+                                                              {"float-scales", &Case::float_scales},
+                                                              {"exact", &Case::exact},
+                                                              {"conv", &Case::convolves}};
+    static const std::map<std::string, size_t Case::*> numbers = {{"batch", &Case::batch},
+                                                                  {"next-batch", &Case::next_batch},
+                                                                  {"repeat", &Case::repeats},
+                                                                  {"filters", &Case::filters},
+                                                                  {"channels", &Case::channels},
+                                                                  {"spectra-gap", &Case::spectra_gap},
+                                                                  {"function", &Case::function_buffers}};
+    static const std::map<std::string, size_t> convolution_flags = {{"conj-input", CLFFTX_CONJUGATE_INPUT},
+                                                                    {"conj-filter", CLFFTX_CONJUGATE_FILTER},
+                                                                    {"cross-power", CLFFTX_CROSS_POWER},
+                                                                    {"symmetric", CLFFTX_SYMMETRIC},
+                                                                    {"per-batch", CLFFTX_FILTERS_PER_BATCH}};
+    static const std::map<std::string, Fill> fills = {
+        {"constant", Fill::constant}, {"zero", Fill::zero}, {"nan", Fill::nan}};
+    c.has_function |= key == "function";
+    if (flags.count(key)) c.*flags.at(key) = true;
+    else if (numbers.count(key)) c.*numbers.at(key) = parse_count(value);
+    else if (convolution_flags.count(key)) c.convolution_flags |= convolution_flags.at(key);
+    else if (key == "loops") c.loops = parse_counts(value, 'x');
+    else if (key == "kinds") c.kinds = parse_kinds(value);
+    else if (key == "data") c.fill = look_up(fills, value);
+    else if (key == "fscale") c.forward_scale = std::stod(value);
+    else if (key == "bscale") c.backward_scale = std::stod(value);
+    else if (key == "profile") c.profile = value;
+    else if (key == "refused") c.refusal = value;
+    else if (key.rfind("in.", 0) == 0) set_side_word(c.input, key.substr(3), value);
+    else if (key.rfind("out.", 0) == 0) set_side_word(c.output, key.substr(4), value);
+    else
+        for (Side *side : {&c.input, &c.output}) set_side_word(*side, key, value);
+}
+
+void count_indices(const Case &c, Side &side, bool is_input) {
+    bool is_hermitian = c.domain == (is_input ? Domain::c2r : Domain::r2c);
+    side.is_complex = is_hermitian || c.domain == Domain::c2c;
+    side.extents = is_hermitian ? c.spectrum_extents() : c.lengths;
+    side.windows = side.given_windows;
+    if (!side.windows.empty() && side.windows.size() != c.rank()) throw std::runtime_error("one window for each axis");
+    side.windows.resize(c.rank());
+    for (size_t axis = 0; axis < c.rank(); axis++) {
+        if (!side.windows[axis].stored()) side.windows[axis] = {0, side.extents[axis], 0};
+        side.counts.push_back(side.windows[axis].stored());
+    }
+    side.counts.insert(side.counts.end(), {c.channels, is_input ? 1 : c.filters});
+    side.counts.insert(side.counts.end(), c.loops.begin(), c.loops.end());
+    side.counts.push_back(c.batch);
+}
+
+// A line numbers only the axes, the loops and the batch.
+void lay_out(const Case &c, Side &side) {
+    size_t rank = c.rank(), total = side.counts.size();
+    if (!side.strides.empty()) {
+        if (side.strides.size() != total - 2 || c.channels * c.filters > 1)
+            throw std::runtime_error("one stride for each axis, each loop and the batch, without channels or filters");
+        side.strides.insert(side.strides.begin() + rank, 2, 0);
+        return;
+    }
+    std::vector<size_t> order;
+    for (size_t index : side.order) order.push_back(index < rank ? index : index + 2);
+    for (size_t index = 0; index < total; index++)
+        if (!std::count(order.begin(), order.end(), index)) order.push_back(index);
+    if (order.size() != total) throw std::runtime_error("the order names an index twice, or one that is not there");
+    side.strides.resize(total);
+    size_t stride = side.step;
+    for (size_t index : order) {
+        side.strides[index] = stride;
+        size_t count = c.default_strides && index < rank ? c.lengths[index] : side.counts[index];
+        stride = stride * count + (count > 1 ? side.gap : 0);
+    }
+    if (side.broadcasts) side.strides.back() = 0;
+}
+
+void resolve(Case &c) {
+    if (c.kinds.size() == 1) c.kinds.resize(c.rank(), c.kinds[0]);
+    if (!c.kinds.empty() && c.kinds.size() != c.rank()) throw std::runtime_error("one kind, or one for each axis");
+    if (c.domain == Domain::r2r ? c.kinds.empty() && !c.works_in_spectrum()
+                                : !c.kinds.empty() || (c.domain != Domain::c2c && c.works_in_spectrum()))
+        throw std::runtime_error("real data with kinds, conv or function is r2r, and nothing else is");
+    if (!c.rank() || !product(c.lengths) || !c.items() || !c.channels || !c.filters || !c.repeats)
+        throw std::runtime_error("a count is 0");
+    Side &real = c.domain == Domain::r2c ? c.input : c.output,
+         &hermitian = c.domain == Domain::r2c ? c.output : c.input;
+    bool pads_rows = c.in_place && (c.domain == Domain::r2c || c.domain == Domain::c2r) && !c.unaligned &&
+                     !c.default_strides && real.strides.empty() && hermitian.order.empty() &&
+                     hermitian.given_windows.empty();
+    for (Side *side : {&c.input, &c.output}) {
+        count_indices(c, *side, side == &c.input);
+        lay_out(c, *side);
+    }
+    for (size_t index = 0; pads_rows && index < real.strides.size(); index++)
+        real.strides[index] = hermitian.strides[index] * (index ? 2 : 1);
+}
+
+} // namespace
+
+Case Case::parse(const std::string &line, size_t batch) try {
+    static const std::map<std::string, Domain> domains = {
+        {"c2c", Domain::c2c}, {"r2c", Domain::r2c}, {"c2r", Domain::c2r}, {"r2r", Domain::r2r}};
+    Case c;
+    c.line = line;
+    std::istringstream words(line);
+    std::string domain, shape;
+    words >> domain >> shape;
+    c.domain = look_up(domains, domain);
+    c.lengths = parse_counts(shape, 'x');
+    for (std::string word; words >> word;) {
+        size_t equals = word.find('=');
+        set_word(c, word.substr(0, equals), equals == std::string::npos ? "" : word.substr(equals + 1));
+    }
+    if (batch) c.batch = batch;
+    resolve(c);
+    return c;
+} catch (const std::exception &error) {
+    throw std::runtime_error("case '" + line + "': " + error.what());
+}

@@ -1,0 +1,170 @@
+// Seeded random cases that mix everything the API can state.
+#include <algorithm>
+#include <numeric>
+
+#include "case.h"
+#include "random.h"
+
+namespace {
+
+std::string joined(const std::vector<size_t> &numbers, const char *separator) {
+    std::string text;
+    for (size_t number : numbers) text += (text.empty() ? "" : separator) + std::to_string(number);
+    return text;
+}
+
+class Draw {
+  public:
+    // With `mebibytes`, a large batch in a mostly plain layout: where races between groups show.
+    Draw(Random &random, size_t most_points, size_t mebibytes) : random(random), rarity(mebibytes ? 0.35 : 1) {
+        domain = random.pick<std::string>({"c2c", "c2c", "c2c", "r2c", "r2c", "c2r", "c2r", "r2r"});
+        draw_lengths(most_points);
+        line = domain + " " + joined(lengths, "x");
+        is_double = add(0.25, "f64");
+        if (domain == "r2r" && (is_trigonometric = random.chance(0.6))) draw_kinds();
+        if ((domain == "r2r" && !is_trigonometric) || ((domain == "c2c" || domain == "r2r") && sometimes(0.2)))
+            draw_spectrum(!mebibytes);
+        draw_batch(mebibytes);
+        draw_placement();
+        if (sometimes(0.3)) line += format(" fscale=%.3g bscale=%.3g", 0.01 + random.unit(), -0.01 - random.unit());
+        add(0.3, "own-scratch");
+    }
+
+    std::string line;
+
+  private:
+    bool sometimes(double probability) { return random.chance(probability * rarity); }
+    bool add(double probability, const std::string &word) {
+        if (!random.chance(probability)) return false;
+        line += " " + word;
+        return true;
+    }
+
+    void draw_lengths(size_t most_points) {
+        size_t rank = sometimes(0.05) ? random.between(4, 8) : random.pick<size_t>({1, 1, 1, 2, 2, 3});
+        double points = random.log_uniform(std::sqrt(most_points) / 4 + 1, most_points + 1);
+        for (size_t left = rank; left; left--) {
+            size_t length = std::max(1.0, std::pow(points, left == 1 ? 1 : (0.5 + random.unit()) / left));
+            size_t style = random.below(16);
+            length = style == 0 && rank > 1 ? 1
+                     : style < 5            ? size_t(1) << std::ilogb(double(length))
+                     : style < 11           ? smooth_below(length)
+                                            : length;
+            lengths.push_back(length);
+            points /= length;
+        }
+    }
+
+    void draw_kinds() {
+        for (size_t axis = 0; axis < lengths.size(); axis++) {
+            line += axis ? "," : " kinds=";
+            line += random.chance(0.5) ? "dct" : "dst";
+            line += std::to_string(random.between(lengths[axis] == 1 ? 2 : 1, 4));
+        }
+    }
+
+    void draw_spectrum(bool may_differ_by_item) {
+        works_in_spectrum = true;
+        if (!add(may_differ_by_item ? 0.8 : 1, "conv") || (may_differ_by_item && random.chance(0.15))) {
+            line += format(" function=%d", int(random.below(4)));
+            if (line.find(" conv") == std::string::npos) return;
+        }
+        add(0.2, "conj-input");
+        add(0.2, "conj-filter");
+        add(0.2, "spectra-gap=3");
+        if (may_differ_by_item) add(0.2, "per-batch");
+        if (sometimes(0.2)) line += format(" filters=%d", int(copies = random.between(2, 3)));
+        if (sometimes(0.2)) {
+            size_t channels = random.between(2, 3);
+            copies *= channels;
+            line += format(" channels=%zu", channels);
+            add(0.4, "symmetric");
+        } else if (!is_trigonometric) {
+            is_normalised = add(0.15, "cross-power");
+        }
+    }
+
+    void draw_batch(size_t mebibytes) {
+        if (sometimes(0.12)) {
+            loops.resize(random.between(1, 3));
+            for (size_t &count : loops) count = random.between(1, 3);
+            line += " loops=" + joined(loops, "x");
+        }
+        size_t points = product(lengths) * product(loops) * copies, batch;
+        if (mebibytes) {
+            size_t bytes = random.log_uniform(mebibytes * MIB / 10.0, mebibytes * MIB);
+            batch = std::max<size_t>(1, bytes / (points * (is_double ? 8 : 4) * (domain == "c2c" ? 2 : 1)));
+            line += " repeat=3";
+        } else {
+            batch = random.log_uniform(1, std::clamp<size_t>(8192 / points, 4, 200));
+            add(0.1, format("next-batch=%d", int(random.log_uniform(1, 3 * batch + 3))));
+        }
+        line += format(" batch=%zu", batch);
+    }
+
+    void draw_placement() {
+        bool in_place = add(0.35, "inplace"), same_buffer = !in_place && sometimes(0.08) && add(1, "same-buffer");
+        bool shares = in_place || same_buffer, is_complex = domain == "c2c";
+        if (!shares && sometimes(0.25)) line += " restricted";
+        if (in_place && (domain == "r2c" || domain == "c2r") && sometimes(0.3)) line += " unaligned";
+        if (shares && is_complex && sometimes(0.2)) line += " planar";
+        if (is_complex && !works_in_spectrum && lengths.size() == 2 && add(0.12, "transposed")) return;
+        if (in_place) draw_strides("");
+        for (std::string side : {"in.", "out."}) {
+            bool is_hermitian = domain == (side == "in." ? "c2r" : "r2c");
+            if (!in_place) draw_strides(side);
+            if (!shares && (is_complex || is_hermitian) && sometimes(0.2)) line += " " + side + "planar";
+            if (sometimes(0.12)) line += " " + side + format("offset=%d", int(random.between(1, 37)));
+            if (sometimes(0.15)) draw_windows(side, is_hermitian);
+            // Rounded input can make a bin exactly 0, which has no phase to normalise.
+            bool may_narrow = !(is_normalised && side == "in.");
+            if (sometimes(0.15)) {
+                line += " " + side + (random.chance(0.4) ? "local" : "callback");
+                if (!shares && may_narrow) add(0.2, side + "type=half");
+            } else if (may_narrow && sometimes(0.15)) {
+                line += " " + side + "type=" +
+                        (is_complex || is_hermitian || random.chance(0.3)
+                             ? (is_double && random.chance(0.5) ? "float" : "half")
+                             : random.pick<const char *>({"u8", "u16", "s16"}));
+            }
+        }
+        if (!shares && rarity == 1) add(0.04, "in.broadcast");
+    }
+
+    void draw_strides(const std::string &side) {
+        if (sometimes(0.15)) line += " " + side + format("step=%d", int(random.between(2, 3)));
+        if (sometimes(0.25)) line += " " + side + format("gap=%d", int(random.between(1, 5)));
+        if (!sometimes(0.25)) return;
+        std::vector<size_t> order(lengths.size() + loops.size() + 1);
+        std::iota(order.begin(), order.end(), 0);
+        for (size_t left = order.size(); left > 1; left--) std::swap(order[left - 1], order[random.below(left)]);
+        line += " " + side + "order=" + joined(order, ",");
+    }
+
+    void draw_windows(const std::string &side, bool is_hermitian) {
+        line += " " + side + "window=";
+        for (size_t axis = 0; axis < lengths.size(); axis++) {
+            bool is_halved = is_hermitian && axis == 0;
+            size_t extent = is_halved ? lengths[0] / 2 + 1 : lengths[axis];
+            size_t start = random.chance(0.6) ? 0 : random.below(extent), count = random.between(1, extent - start);
+            size_t tail = is_halved || random.chance(0.6) ? 0 : random.between(0, extent - start - count);
+            line += (axis ? "," : "") + (random.chance(0.25) ? "0" : format("%zu:%zu:%zu", start, count, tail));
+        }
+    }
+
+    Random &random;
+    double rarity;
+    std::string domain;
+    std::vector<size_t> lengths, loops;
+    size_t copies = 1; // of a transform in one item: filters times channels
+    bool is_double = false, is_trigonometric = false, works_in_spectrum = false, is_normalised = false;
+};
+
+} // namespace
+
+std::vector<std::string> random_lines(uint64_t seed, size_t count, size_t most_points, size_t most_mebibytes) {
+    Random random(seed);
+    std::vector<std::string> lines;
+    while (lines.size() < count) lines.push_back(Draw(random, most_points, most_mebibytes).line);
+    return lines;
+}
