@@ -1,9 +1,21 @@
 //! What the planner hands to the runtime: kernels, tables and the commands that run them.
 #![forbid(unsafe_code)]
 
+use crate::codegen::{self, BATCH_COUNT, FIRST_BATCH, FIRST_REGION};
 use crate::device::Device;
 use crate::error::Result;
+use crate::ir::Program;
+use crate::plan::cost::Costs;
+use crate::plan::launch::COUNTER_REGION;
+use crate::plan::scratch::REGIONS;
+use crate::plan::shape::Dim;
+use crate::plan::Plan;
 use crate::problem::{Problem, Usage};
+
+pub use crate::plan::table::Table;
+
+/// Indices below this fit 32 bits, with room for the work-items that fill up the last group.
+const NARROW_LIMIT: u64 = (1 << 32) - (1 << 20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
@@ -38,20 +50,6 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
 }
 
-/// Constants that kernels read. Equal tables have equal contents, so plans can share them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Table;
-
-impl Table {
-    pub fn bytes(&self) -> u64 {
-        8
-    }
-
-    pub fn contents(&self) -> Vec<u8> {
-        vec![0; 8]
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub kernel: usize,
@@ -63,42 +61,128 @@ pub struct Launch {
 #[derive(Clone, Debug)]
 pub enum Command {
     /// Zeroes a range of the scratch buffer; both numbers are multiples of 4.
-    Clear { offset: u64, bytes: u64 },
+    Clear {
+        offset: u64,
+        bytes: u64,
+    },
     Launch(Launch),
 }
 
 #[derive(Debug)]
 pub struct Schedule {
+    /// One for each of the plan's launches.
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
+    plan: Plan,
+    cell_bytes: u64,
+    planes: [usize; 2],
 }
 
 impl Schedule {
     /// Pure and quick: it compiles nothing and fills no table. Tuned for `problem.batch.count`.
-    pub fn new(_problem: &Problem, _usage: Usage, _device: &Device) -> Result<Self> {
-        Ok(Self { kernels: vec![], tables: vec![] })
+    pub fn new(problem: &Problem, usage: Usage, device: &Device) -> Result<Self> {
+        Ok(Self::with_programs(problem, usage, device)?.0)
+    }
+
+    /// Also returns what each kernel was printed from.
+    pub fn with_programs(problem: &Problem, usage: Usage, device: &Device) -> Result<(Self, Vec<Program>)> {
+        let mut costs = Costs::new(problem, device);
+        let mut plan = Plan::new(problem, usage, &mut costs)?;
+        let narrow = largest_narrow_batch(&plan, problem);
+        let wide = problem.batch.count > narrow;
+        if !wide {
+            plan.largest_batch = plan.largest_batch.min(narrow);
+        }
+        let mut tables = vec![];
+        let programs: Vec<Program> = plan
+            .launches
+            .iter()
+            .map(|launch| codegen::program(launch, problem, &costs, &mut tables))
+            .collect();
+        let kernels =
+            programs.iter().map(|program| codegen::kernel(program, problem, device, &tables, wide)).collect();
+        let planes = [problem.input.planes(), problem.output.planes()];
+        Ok((Self { kernels, tables, plan, cell_bytes: costs.complex_bytes * costs.lanes, planes }, programs))
     }
 
     /// Whether this schedule also solves `problem`, which differs from its own at most in the batch count.
-    pub fn serves(&self, _problem: &Problem) -> bool {
-        true
+    pub fn serves(&self, problem: &Problem) -> bool {
+        problem.batch.count <= self.plan.largest_batch
     }
 
-    pub fn scratch_bytes(&self, _batch: u64) -> u64 {
-        0
+    pub fn scratch_bytes(&self, batch: u64) -> u64 {
+        self.plan.scratch.layout(batch).bytes
     }
 
-    /// What `GetTmpBufSize` reports: enough for this usage and for the others that an enqueue may bring.
-    pub fn scratch_bytes_for_any_usage(&self, _batch: u64) -> u64 {
-        0
+    /// What `GetTmpBufSize` reports: enough also for an output that turns out to be write-only.
+    pub fn scratch_bytes_for_any_usage(&self, batch: u64) -> u64 {
+        let other = self.plan.scratch_without_output.as_ref().map_or(0, |needs| needs.layout(batch).bytes);
+        self.scratch_bytes(batch).max(other)
     }
 
     /// Never empty.
-    pub fn commands(&self, _batch: u64) -> Vec<Command> {
-        vec![]
+    pub fn commands(&self, batch: u64) -> Vec<Command> {
+        let layout = self.plan.scratch.layout(batch);
+        let mut commands = vec![];
+        for first in (0..batch).step_by(layout.part as usize) {
+            let count = layout.part.min(batch - first);
+            let mut values = vec![0; FIRST_REGION + REGIONS];
+            (values[FIRST_BATCH], values[BATCH_COUNT]) = (first, count);
+            values[FIRST_REGION..].copy_from_slice(&layout.offsets);
+            for (kernel, launch) in self.plan.launches.iter().enumerate() {
+                if launch.trail.is_some() {
+                    commands.push(Command::Clear {
+                        offset: layout.offsets[COUNTER_REGION],
+                        bytes: launch.counter_bytes(count),
+                    });
+                }
+                commands.push(Command::Launch(Launch {
+                    kernel,
+                    groups: launch.groups(count),
+                    values: values.clone(),
+                }));
+            }
+        }
+        commands
     }
 
-    pub fn describe(&self, _batch: u64) -> String {
-        String::new()
+    pub fn describe(&self, batch: u64) -> String {
+        self.plan.describe(batch, self.cell_bytes, self.planes, self.tables.iter().map(Table::bytes).sum())
     }
+}
+
+/// The largest batch whose addresses and counts all stay within 32 bits; 0 if one transform passes them.
+fn largest_narrow_batch(plan: &Plan, problem: &Problem) -> u64 {
+    // Each is what the first transform reaches, and what every further one adds.
+    let mut reaches = vec![];
+    for launch in &plan.launches {
+        for (geometry, ends) in launch.passes.iter().zip(launch.memories.windows(2)) {
+            for (shape, memory) in
+                [&geometry.pass.first().input, &geometry.pass.last().output].into_iter().zip(ends)
+            {
+                let one = shape.extents.filtered(|dim| dim != Dim::BATCH).span(&memory.strides);
+                reaches.push((one, memory.strides.get(Dim::BATCH).unwrap_or(0)));
+            }
+            let lines = geometry.pass.loops.product_for(1);
+            reaches.push((lines, lines));
+        }
+    }
+    if let Some(convolution) = &problem.convolution {
+        let bins = problem
+            .axes
+            .iter()
+            .zip(&convolution.spectrum_strides)
+            .map(|(axis, stride)| axis.length.saturating_mul(*stride));
+        let sets = problem.loops.iter().map(|own| own.count).filter(|_| convolution.filters_per_batch);
+        let set = sets
+            .chain([convolution.filters.count, convolution.entries()])
+            .fold(convolution.spectrum_distance, u64::saturating_mul);
+        reaches
+            .push((bins.fold(set, u64::saturating_add), if convolution.filters_per_batch { set } else { 0 }));
+    }
+    let largest = |(first, further): (u64, u64)| match NARROW_LIMIT.checked_sub(first) {
+        Some(room) => room.checked_div(further).map_or(u64::MAX, |more| more + 1),
+        None => 0,
+    };
+    reaches.into_iter().map(largest).min().unwrap_or(u64::MAX)
 }

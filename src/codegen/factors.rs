@@ -1,0 +1,175 @@
+//! Emits multiplications by constants. Roots of unity come from tables, never from a device's sine.
+
+use super::{Emitter, Position};
+use crate::ir::index::{Condition, Int};
+use crate::ir::{Access, Element, Part, Port, Value};
+use crate::plan::shape::Dim;
+use crate::plan::stage::{Factor, Remainder};
+use crate::plan::table::{Constants, Roots, Table};
+use crate::plan::tile::rader_instances;
+
+/// Entries up to which a table is kept whole although each group reads another part of it.
+const SMALL_TABLE: u64 = 4096;
+/// Entries up to which a table that every line shares is kept whole.
+const SHARED_TABLE: u64 = 32768;
+
+impl Emitter<'_> {
+    pub(super) fn table(&mut self, constants: Constants) -> usize {
+        let table = Table { constants, precision: self.problem.precision };
+        self.tables.iter().position(|other| *other == table).unwrap_or_else(|| {
+            self.tables.push(table);
+            self.tables.len() - 1
+        })
+    }
+
+    fn entry(&mut self, constants: Constants, index: Int, guard: Condition) -> Value {
+        let port = Port::Table(self.table(constants));
+        let access = self.code.access(port, Element::Complex, index, guard);
+        self.code.load(access)
+    }
+
+    pub(super) fn multiply(
+        &mut self,
+        value: Value,
+        factor: &Factor,
+        conjugate: bool,
+        at: &Position,
+        guard: Condition,
+    ) -> Value {
+        let (constants, index) = match *factor {
+            Factor::Twiddle { digit, radix, ref rest } => {
+                let Some(twiddle) = self.twiddle(at.get(digit), radix, rest, at, guard) else { return value };
+                return self.times(value, twiddle, conjugate);
+            }
+            Factor::Rotation { dim, extent, order, first, step } => {
+                let roots = Roots { order, rows: 1..2, first, step, columns: extent, less_one: false };
+                let rotation = self.root(roots, 1, at.get(dim), extent <= SHARED_TABLE, guard);
+                return self.times(value, rotation, conjugate);
+            }
+            Factor::Table { ref constants, ref index } => (constants.clone(), index),
+            Factor::Rader { prime, ref index } => (Constants::RaderSpectrum { prime }, index),
+        };
+        let bin = self.weighted(index, at);
+        let entry = self.entry(constants, bin, guard);
+        let product = self.times(value, entry, conjugate);
+        if !matches!(factor, Factor::Rader { .. }) {
+            return product;
+        }
+        // Bin 0 sums the convolved elements, which completes output 0; and what is added to it reaches every
+        // other output.
+        let is_first = self.code.indices.equals(bin, 0);
+        let is_first = self.code.indices.and(guard, is_first);
+        let aside = self.zero_bin(&index.dims().collect::<Vec<_>>(), at, is_first);
+        let left_out = self.code.load(aside.clone());
+        let total = self.code.add(value, left_out);
+        self.code.store(aside, total);
+        self.code.add(product, left_out)
+    }
+
+    pub(super) fn zero_bin(&mut self, digits: &[Dim], at: &Position, guard: Condition) -> Access {
+        let instances = rader_instances(self.geometry, self.round, digits, self.costs);
+        let index = self.weighted(&instances.packed(), at);
+        self.code.access(Port::ZeroBins, Element::Complex, index, guard)
+    }
+
+    fn times(&mut self, value: Value, factor: Value, conjugate: bool) -> Value {
+        let factor = self.code.conjugate_if(conjugate, factor);
+        self.code.multiply(value, factor)
+    }
+
+    /// One entry of `roots`. Unless the table is kept `whole`, it is a coarse root corrected by a fine one.
+    fn root(&mut self, roots: Roots, row: u64, column: Int, whole: bool, guard: Condition) -> Value {
+        let entry = |this: &mut Self, roots: Roots, column| {
+            let index =
+                this.code.indices.linear(&[(column, 1)], ((row - roots.rows.start) * roots.columns) as i64);
+            this.entry(Constants::Roots(roots), index, guard)
+        };
+        if whole {
+            return entry(self, roots, column);
+        }
+        let span = 1 << (roots.columns.ilog2() / 2);
+        let (high, low) = self.code.indices.divide(column, span);
+        let coarse =
+            Roots { step: roots.step * span, columns: roots.columns.div_ceil(span), ..roots.clone() };
+        let fine = Roots { first: 0, columns: span, less_one: true, ..roots };
+        let (coarse, fine) = (entry(self, coarse, high), entry(self, fine, low));
+        self.code.nudge(coarse, fine)
+    }
+
+    /// `None` stands for 1.
+    fn twiddle(
+        &mut self,
+        digit: Int,
+        radix: u64,
+        rest: &Remainder,
+        at: &Position,
+        guard: Condition,
+    ) -> Option<Value> {
+        let order = radix * rest.count;
+        let column = self.weighted(&rest.weights, at);
+        let roots = |rows, columns| Roots { order, rows, first: 0, step: 1, columns, less_one: false };
+        let Some(row) = self.code.indices.as_constant(digit) else {
+            return Some(self.free_twiddle(digit, column, roots(0..radix, rest.count), guard));
+        };
+        let is_shared = !rest.weights.dims().any(|dim| self.geometry.pass.loops.contains(dim));
+        let whole =
+            order <= if is_shared { SHARED_TABLE } else { self.costs.device.tuned("table", SMALL_TABLE) };
+        let entry = |this: &mut Self, row| this.root(roots(1..radix, rest.count), row, column, whole, guard);
+        // A product of two entries saves most of the loads, and costs a few percent of accuracy.
+        let saves_loads =
+            whole && !self.costs.is_cpu() && radix >= 8 && order >= self.costs.device.tuned("powers", 512);
+        match (row as u64 / 4 * 4, row as u64 % 4) {
+            (0, 0) => None,
+            (high @ 1.., low @ 1..) if saves_loads => {
+                let (high, low) = (entry(self, high), entry(self, low));
+                Some(self.code.multiply(high, low))
+            }
+            _ => Some(entry(self, row as u64)),
+        }
+    }
+
+    /// A twiddle whose row, too, differs between work-items.
+    fn free_twiddle(&mut self, row: Int, column: Int, roots: Roots, guard: Condition) -> Value {
+        if roots.order <= SMALL_TABLE {
+            let index = self.code.indices.linear(&[(row, roots.columns as i64), (column, 1)], 0);
+            return self.entry(Constants::Roots(roots), index, guard);
+        }
+        // Of the exponent's two parts, one serves a whole butterfly and the other a whole line.
+        let fixed = self.code.indices.range(column).low.unwrap_or(0) as i64;
+        let parts = [self.code.indices.linear(&[(column, 1)], -fixed), self.code.indices.linear(&[], fixed)];
+        let circle = Roots { rows: 1..2, columns: roots.order, ..roots };
+        let power = |this: &mut Self, part| {
+            let exponent = this.code.indices.product(row, part);
+            this.root(circle.clone(), 1, exponent, false, guard)
+        };
+        let own = power(self, parts[0]);
+        if fixed == 0 {
+            return own;
+        }
+        let shared = power(self, parts[1]);
+        self.code.multiply(own, shared)
+    }
+
+    /// Combines bin k with its mirror image: (sum ∓ i w^±k difference), halved on the way forward.
+    pub(super) fn untangle(
+        &mut self,
+        [bin, mirrored]: [Value; 2],
+        k: Int,
+        pairs: u64,
+        inverse: bool,
+        guard: Condition,
+    ) -> Value {
+        let mirrored = self.code.conjugate_if(true, mirrored);
+        let (sum, difference) = (self.code.add(bin, mirrored), self.code.subtract(bin, mirrored));
+        let roots =
+            Roots { order: 2 * pairs, rows: 1..2, first: 0, step: 1, columns: pairs + 1, less_one: false };
+        let root = self.root(roots, 1, k, true, guard);
+        let turned = self.times(difference, root, inverse);
+        let quarter_turn = self.code.parts(Part::im(turned).negated(), Part::re(turned));
+        if inverse {
+            return self.code.add(sum, quarter_turn);
+        }
+        let twice = self.code.subtract(sum, quarter_turn);
+        self.code.double(twice, -1)
+    }
+}

@@ -1,0 +1,112 @@
+//! From a planned launch to a program, and from the program to OpenCL C.
+#![forbid(unsafe_code)]
+
+mod factors;
+mod frame;
+mod print;
+mod print_access;
+mod print_index;
+mod rounds;
+mod spectrum;
+mod stages;
+mod trail;
+
+pub use frame::{kernel, BATCH_COUNT, FIRST_BATCH, FIRST_REGION};
+
+use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::ir::{Builder, Program};
+use crate::plan::cost::Costs;
+use crate::plan::geometry::Geometry;
+use crate::plan::launch::LaunchPlan;
+use crate::plan::round::Round;
+use crate::plan::shape::{Dim, Sizes};
+use crate::plan::table::Table;
+use crate::problem::Problem;
+
+/// An element's coordinates. Those that are missing are 0.
+#[derive(Clone, Default)]
+struct Position(Vec<(Dim, Int)>);
+
+impl Position {
+    fn get(&self, dim: Dim) -> Int {
+        self.0.iter().rfind(|entry| entry.0 == dim).map_or(ZERO, |entry| entry.1)
+    }
+
+    fn with(&self, dim: Dim, coordinate: Int) -> Self {
+        Self([self.0.as_slice(), &[(dim, coordinate)]].concat())
+    }
+}
+
+struct Emitter<'a> {
+    code: Builder,
+    problem: &'a Problem,
+    costs: &'a Costs<'a>,
+    tables: &'a mut Vec<Table>,
+    /// The pass and the round in hand.
+    geometry: &'a Geometry,
+    round: &'a Round,
+    /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
+    line_exists: Condition,
+    /// Whether the pass's source and sink are used just once in the launch, and need not stay in the cache.
+    streams: [bool; 2],
+}
+
+/// Adds the tables that the program reads to `tables`.
+pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
+    let geometry = &launch.passes[0];
+    let (code, round) = (Builder::new(costs.lanes), geometry.pass.first());
+    let mut emitter =
+        Emitter { code, problem, costs, tables, geometry, round, line_exists: ALWAYS, streams: [false; 2] };
+    match &launch.trail {
+        Some(trail) => emitter.trailing_passes(launch, trail),
+        None => {
+            let group = emitter.code.indices.variable(Variable::Group, None);
+            emitter.pass(geometry, [&launch.memories[0], &launch.memories[1]], group, &Position::default());
+        }
+    }
+    let largest = |size: fn(&Geometry) -> u64| launch.passes.iter().map(size).max().unwrap_or(0);
+    emitter.code.finish(
+        geometry.group_size,
+        largest(|pass| pass.tile.cells),
+        largest(|pass| pass.tile.zero_bin_cells),
+    )
+}
+
+impl Emitter<'_> {
+    fn weighted(&mut self, weights: &Sizes, at: &Position) -> Int {
+        let parts: Vec<_> = weights.iter().map(|(dim, weight)| (at.get(dim), weight as i64)).collect();
+        self.code.indices.linear(&parts, 0)
+    }
+
+    /// The number of values of `loops` in this launch.
+    fn count_of(&mut self, loops: &Sizes) -> Int {
+        let indices = &mut self.code.indices;
+        let batch = if loops.contains(Dim::BATCH) {
+            indices.variable(Variable::BatchCount, None)
+        } else {
+            indices.constant(1)
+        };
+        indices.linear(&[(batch, loops.product_for(1) as i64)], 0)
+    }
+
+    /// Splits `number` into the coordinates of `loops`. All but the batch's stay in range whatever the number.
+    fn enter_loops(&mut self, loops: &Sizes, mut number: Int, outer: &Position) -> Position {
+        let indices = &mut self.code.indices;
+        let mut at = outer.clone();
+        for (place, (dim, extent)) in loops.iter().enumerate() {
+            let mut coordinate = number;
+            if dim != Dim::BATCH {
+                (number, coordinate) = indices.divide(number, extent);
+            } else {
+                if place + 1 < loops.0.len() {
+                    let count = indices.variable(Variable::BatchCount, None);
+                    (number, coordinate) = indices.divide_by(number, count);
+                }
+                let first = indices.variable(Variable::FirstBatch, None);
+                coordinate = indices.linear(&[(coordinate, 1), (first, 1)], 0);
+            }
+            at.0.push((dim, coordinate));
+        }
+        at
+    }
+}

@@ -1,0 +1,186 @@
+//! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
+
+use crate::ir::index::ALWAYS;
+use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
+use crate::math::butterfly::{Butterfly, Operation, Term};
+use crate::problem::{Precision, Problem};
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+pub(super) struct Printer<'a> {
+    pub program: &'a Program,
+    pub problem: &'a Problem,
+    /// Indices that grow with the batch need 64 bits.
+    pub wide: bool,
+    pub ptx: bool,
+    pub text: String,
+    /// The ports that the text uses, with repeats.
+    pub ports: RefCell<Vec<Port>>,
+    /// For each open block, the names of the integers that it has computed.
+    pub scopes: Vec<HashMap<String, String>>,
+    pub names_used: usize,
+    butterfly_outputs: HashMap<Value, String>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool, ptx: bool) -> Self {
+        let (text, ports, scopes, butterfly_outputs) = Default::default();
+        let mut printer =
+            Self { program, problem, wide, ptx, text, ports, scopes, names_used: 0, butterfly_outputs };
+        printer.block(&program.body);
+        printer
+    }
+
+    pub fn line(&mut self, line: String) {
+        self.text.extend(std::iter::repeat_n("    ", self.scopes.len()));
+        self.text.push_str(&line);
+        self.text.push('\n');
+    }
+
+    fn block(&mut self, statements: &[Statement]) {
+        self.scopes.push(HashMap::new());
+        statements.iter().for_each(|statement| self.statement(statement));
+        self.scopes.pop();
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let line = match statement {
+            Statement::Comment(text) => format!("// {text}"),
+            Statement::Let(value, expression) => {
+                format!("const cx v{} = {};", value.0, self.expression(expression))
+            }
+            Statement::Butterfly { butterfly, inputs, first_output: Value(first) } => {
+                let listed = inputs.iter().map(|&input| self.value(input)).collect::<Vec<_>>().join(", ");
+                self.butterfly_outputs
+                    .extend((0..inputs.len()).map(|k| (Value(first + k), format!("b{first}[{k}]"))));
+                self.line(format!("cx b{first}[] = {{{listed}}};"));
+                format!("{}(b{first});", butterfly_name(self.program, *butterfly))
+            }
+            Statement::Store(access, value) => return self.store(access, &self.value(*value)),
+            Statement::When(condition, body) => {
+                let condition = self.condition(*condition);
+                self.line(format!("if ({condition}) {{"));
+                self.block(body);
+                "}".into()
+            }
+            Statement::Repeat(count, body) => {
+                self.line("#pragma unroll 1".into());
+                self.line(format!("for (uint step = 0; step < {count}u; ++step) {{"));
+                self.block(body);
+                "}".into()
+            }
+            Statement::Barrier { global: false } => "barrier(CLK_LOCAL_MEM_FENCE);".into(),
+            Statement::Barrier { global: true } => {
+                "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
+            }
+            Statement::TakeTicket => "take_ticket();".into(),
+            Statement::Await { counter, target, guard } => {
+                format!(
+                    "await({}, {}, {target}u);",
+                    self.condition(*guard),
+                    self.pointer("counters", *counter)
+                )
+            }
+            Statement::Signal { counter } => format!("signal({});", self.pointer("counters", *counter)),
+        };
+        self.line(line);
+    }
+
+    fn value(&self, value: Value) -> String {
+        match self.butterfly_outputs.get(&value) {
+            Some(name) => name.clone(),
+            None if value == NOTHING => "zero".into(),
+            None => format!("v{}", value.0),
+        }
+    }
+
+    fn part(&self, part: Part) -> String {
+        if part.of == NOTHING {
+            return "0".into();
+        }
+        format!(
+            "{}{}.{}",
+            if part.negated { "-" } else { "" },
+            self.value(part.of),
+            if part.imaginary { 'y' } else { 'x' }
+        )
+    }
+
+    fn expression(&mut self, expression: &Expression) -> String {
+        let call = |name: &str, a, b| format!("{name}({}, {})", self.value(a), self.value(b));
+        match *expression {
+            Expression::Load(ref access) => self.load(access),
+            Expression::Add(a, b) => call("add", a, b),
+            Expression::Subtract(a, b) => call("subtract", a, b),
+            Expression::Multiply(a, b) => call("multiply", a, b),
+            Expression::Nudge(a, b) => call("nudge", a, b),
+            Expression::Parts(re, im) => format!("make({}, {})", self.part(re), self.part(im)),
+            Expression::Double(a, power) => format!("times({}, {:?}f)", self.value(a), 2f32.powi(power)),
+            Expression::Scale(a) => format!("times({}, scale)", self.value(a)),
+            Expression::Orient(a) => format!("make({0}.x, {0}.y * orientation)", self.value(a)),
+            Expression::Unit(a) => format!("unit({})", self.value(a)),
+            Expression::Select(ref lanes, a, b) => {
+                let (a, b) = (self.value(a), self.value(b));
+                if lanes.iter().all(|&lane| lane == lanes[0]) {
+                    return format!("{} ? {a} : {b}", self.condition(lanes[0]));
+                }
+                let masks: Vec<_> =
+                    lanes.iter().map(|&lane| format!("lane_mask({})", self.condition(lane))).collect();
+                format!("blend((mask)({}), {a}, {b})", masks.join(", "))
+            }
+            Expression::Function { value, ref bin, transform, guard } => {
+                let bin: Vec<_> = bin.iter().map(|&coordinate| self.index(coordinate)).collect();
+                let buffers = self.problem.function.iter().flat_map(|function| 0..function.buffers);
+                let buffers: String = buffers.map(|buffer| format!(", buffer{buffer}")).collect();
+                let (value, transform) = (self.value(value), self.index(transform));
+                let call = format!("user_spectrum({value}, {}, {transform}{buffers})", bin.join(", "));
+                if guard == ALWAYS {
+                    call
+                } else {
+                    format!("{} ? {call} : zero", self.condition(guard))
+                }
+            }
+        }
+    }
+}
+
+fn butterfly_name(program: &Program, number: usize) -> String {
+    let butterfly = &program.butterflies[number];
+    format!("clfftx_{}dft{}_{number}", if butterfly.inverse { "i" } else { "" }, butterfly.radix())
+}
+
+pub(super) fn butterflies(program: &Program, precision: Precision) -> String {
+    let functions = program.butterflies.iter().enumerate();
+    functions
+        .map(|(number, butterfly)| butterfly_function(&butterfly_name(program, number), butterfly, precision))
+        .collect()
+}
+
+fn butterfly_function(name: &str, butterfly: &Butterfly, precision: Precision) -> String {
+    let literal = |value: f64| match precision {
+        Precision::Single => format!("{:?}f", value as f32),
+        Precision::Double => format!("{value:?}"),
+    };
+    let mut text = format!("FUNCTION void {name}(cx *v) {{\n");
+    for j in 0..butterfly.radix() {
+        text += &format!("    const part r{} = v[{j}].x, r{} = v[{j}].y;\n", 2 * j, 2 * j + 1);
+    }
+    for (register, operation) in (2 * butterfly.radix()..).zip(&butterfly.operations) {
+        let value = match *operation {
+            Operation::Add(a, b) => format!("r{a} + r{b}"),
+            Operation::Subtract(a, b) => format!("r{a} - r{b}"),
+            Operation::MultiplyAdd(a, factor, b) => format!("madd(r{a}, {}, r{b})", literal(factor)),
+        };
+        text += &format!("    const part r{register} = {value};\n");
+    }
+    let term = |scalar: Option<Term>| match scalar.map(|term| (term.register, term.factor.high)) {
+        None => "0".into(),
+        Some((register, 1.0)) => format!("r{register}"),
+        Some((register, -1.0)) => format!("-r{register}"),
+        Some((register, factor)) => format!("r{register} * {}", literal(factor)),
+    };
+    for (k, &[re, im]) in butterfly.outputs.iter().enumerate() {
+        text += &format!("    v[{k}] = make({}, {});\n", term(re), term(im));
+    }
+    text + "}\n\n"
+}

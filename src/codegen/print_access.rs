@@ -1,0 +1,191 @@
+//! Prints loads and stores, for every layout and storage type, lane by lane or as whole vectors.
+
+use super::print::Printer;
+use crate::ir::index::{Condition, Int, ALWAYS, NEVER};
+use crate::ir::{Access, Element, Port};
+use crate::problem::{Layout, Scalar, Side};
+
+pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Half => "half",
+        Scalar::Float => "float",
+        Scalar::Double => "double",
+        Scalar::U8 => "uchar",
+        Scalar::U16 => "ushort",
+        Scalar::S16 => "short",
+    }
+}
+
+/// How a buffer holds the elements of one access.
+struct Format<'a> {
+    name: String,
+    layout: Layout,
+    scalar: Scalar,
+    callback: Option<&'a Side>,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn table_name(&self, table: usize) -> String {
+        self.ports.borrow_mut().push(Port::Table(table));
+        format!("table{table}")
+    }
+
+    fn format(&self, access: &Access) -> Format<'a> {
+        self.ports.borrow_mut().push(access.port);
+        let side = |name: &str, side: &'a Side| Format {
+            name: name.into(),
+            layout: side.layout,
+            scalar: side.scalar,
+            callback: side.callback.as_ref().map(|_| side),
+        };
+        let is_complex = access.element == Element::Complex;
+        let name = match access.port {
+            Port::Input => return side("in", &self.problem.input),
+            Port::Output => return side("out", &self.problem.output),
+            Port::Scratch(region) if is_complex => format!("scratch{region}"),
+            Port::Scratch(region) => format!("(__global real *)scratch{region}"),
+            Port::Table(table) => self.table_name(table),
+            Port::Filter => "filter".into(),
+            Port::Tile if is_complex => "tile".into(),
+            Port::Tile => "(__local part *)tile".into(),
+            Port::ZeroBins => "zero_bins".into(),
+        };
+        let layout = if is_complex { Layout::Interleaved } else { Layout::Real };
+        Format { name, layout, scalar: Scalar::native(self.problem.precision), callback: None }
+    }
+
+    /// The first lane's index, if the others follow it without a gap and nothing is converted or skipped.
+    fn contiguous(&self, access: &Access, format: &Format) -> Option<Int> {
+        let (indices, first) = (&self.program.indices, access.lanes[0]);
+        let step = if access.element == Element::RealPair { 2 } else { 1 };
+        let follows = |(lane, &(index, guard)): (usize, &(Int, Condition))| {
+            let (own, start) = (indices.sum_of(index), indices.sum_of(first.0));
+            guard == first.1
+                && own.terms == start.terms
+                && own.constant == start.constant + step * lane as i64
+        };
+        let is_plain = access.lanes.len() > 1 && format.scalar == Scalar::native(self.problem.precision);
+        (is_plain && access.lanes.iter().enumerate().all(follows)).then_some(first.0)
+    }
+
+    /// The macro of `cl_templates/storage.cl` for one element, and its pointer arguments.
+    fn accessor(&mut self, access: &Access, format: &Format, index: Int) -> (String, String) {
+        if let Some(side) = format.callback {
+            let name = &format.name;
+            let planes =
+                if side.layout == Layout::Planar { format!("{name}, {name}_im") } else { name.clone() };
+            let index = self.index(index);
+            return (
+                format!("user_{name}"),
+                format!("{planes}, {name}_offset + {index}, {name}_data, {name}_local"),
+            );
+        }
+        let scalar = scalar_name(format.scalar);
+        let streams = access.streaming && self.ptx && format.scalar == Scalar::native(self.problem.precision);
+        let pointer = self.pointer(&format.name, index);
+        match (format.layout, access.element) {
+            (Layout::Real, Element::RealPair) => {
+                let is_aligned = match access.port {
+                    Port::Input | Port::Output => format!("{}_is_aligned", format.name),
+                    _ => "true".into(),
+                };
+                (
+                    format!("{}_neighbours", if streams { "streamed" } else { "cached" }),
+                    format!("{is_aligned}, {pointer}"),
+                )
+            }
+            (layout, _) => {
+                let kind = if streams { "streamed" } else { scalar };
+                match layout {
+                    Layout::Interleaved => (format!("{kind}_pair"), pointer),
+                    Layout::Real => ("real".into(), format!("{kind}, {pointer}")),
+                    Layout::Planar => {
+                        let imaginary = self.pointer(&format!("{}_im", format.name), index);
+                        ("planar".into(), format!("{kind}, {pointer}, {imaginary}"))
+                    }
+                }
+            }
+        }
+    }
+
+    /// The macro of `cl_templates/lanes.cl` for a whole vector, and its pointer arguments.
+    fn vector_accessor(&mut self, access: &Access, format: &Format, index: Int) -> (&'static str, String) {
+        let pointer = self.pointer(&format.name, index);
+        match (format.layout, access.element) {
+            (Layout::Real, Element::Real) => ("real_lanes", pointer),
+            (Layout::Planar, _) => (
+                "planar_lanes",
+                format!("{pointer}, {}", self.pointer(&format!("{}_im", format.name), index)),
+            ),
+            _ => ("pair_lanes", pointer),
+        }
+    }
+
+    fn or_zero(&mut self, guard: Condition, value: String, zero: &str) -> String {
+        match guard {
+            ALWAYS => value,
+            _ => format!("{} ? {value} : {zero}", self.condition(guard)),
+        }
+    }
+
+    pub(super) fn load(&mut self, access: &Access) -> String {
+        let (format, (index, guard)) = (self.format(access), access.lanes[0]);
+        let value = if matches!(access.port, Port::Tile | Port::ZeroBins) {
+            let pointer = self.pointer(&format.name, index);
+            match access.element {
+                Element::Complex => format!("*({pointer})"),
+                Element::Real => format!("make(*({pointer}), 0)"),
+                Element::RealPair => format!("*(__local cx *)({pointer})"),
+            }
+        } else if let Some(index) = self.contiguous(access, &format) {
+            let (accessor, arguments) = self.vector_accessor(access, &format, index);
+            format!("get_{accessor}({arguments})")
+        } else {
+            let is_uniform = access.lanes.iter().all(|&lane| lane == (index, guard));
+            let lanes = access.lanes[..if is_uniform { 1 } else { access.lanes.len() }].iter().map(
+                |&(index, guard)| {
+                    if guard == NEVER {
+                        return "(pair)(0)".into();
+                    }
+                    let (accessor, arguments) = self.accessor(access, &format, index);
+                    self.or_zero(guard, format!("get_{accessor}({arguments})"), "(pair)(0)")
+                },
+            );
+            let lanes = lanes.collect::<Vec<_>>().join(", ");
+            return match access.lanes.len() {
+                1 => lanes,
+                _ => format!("{}({lanes})", if is_uniform { "spread" } else { "gather" }),
+            };
+        };
+        self.or_zero(guard, value, "zero")
+    }
+
+    pub(super) fn store(&mut self, access: &Access, value: &str) {
+        let (format, (index, guard)) = (self.format(access), access.lanes[0]);
+        if matches!(access.port, Port::Tile | Port::ZeroBins) {
+            let pointer = self.pointer(&format.name, index);
+            let statement = match access.element {
+                Element::Complex => format!("*({pointer}) = {value};"),
+                Element::Real => format!("*({pointer}) = {value}.x;"),
+                Element::RealPair => format!("*(__local cx *)({pointer}) = {value};"),
+            };
+            self.guarded(guard, statement);
+        } else if let Some(index) = self.contiguous(access, &format) {
+            let (accessor, arguments) = self.vector_accessor(access, &format, index);
+            self.guarded(guard, format!("put_{accessor}({arguments}, {value});"));
+        } else {
+            for (lane, &(index, guard)) in access.lanes.iter().enumerate().filter(|lane| lane.1 .1 != NEVER) {
+                let (accessor, arguments) = self.accessor(access, &format, index);
+                let value =
+                    if access.lanes.len() == 1 { value.into() } else { format!("lane{lane}({value})") };
+                self.guarded(guard, format!("put_{accessor}({arguments}, {value});"));
+            }
+        }
+    }
+
+    fn guarded(&mut self, guard: Condition, statement: String) {
+        let line =
+            if guard == ALWAYS { statement } else { format!("if ({}) {statement}", self.condition(guard)) };
+        self.line(line);
+    }
+}

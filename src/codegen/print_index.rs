@@ -1,0 +1,146 @@
+//! Prints symbolic integers. Each is computed where it is first needed, in 32 bits unless it can pass them.
+
+use super::print::Printer;
+use crate::ir::index::{Atom, AtomId, Condition, Int, Range, Sum, Test, Variable};
+
+impl Printer<'_> {
+    fn is_long(&self, range: Range) -> bool {
+        range.high.map_or(self.wide, |high| high > u32::MAX.into())
+    }
+
+    fn index_type(&self, range: Range) -> &'static str {
+        if self.is_long(range) {
+            "ulong"
+        } else {
+            "uint"
+        }
+    }
+
+    fn named(&mut self, kind: &str, text: String) -> String {
+        if let Some(name) = self.scopes.iter().find_map(|scope| scope.get(&text)) {
+            return name.clone();
+        }
+        self.names_used += 1;
+        let name = format!("i{}", self.names_used);
+        self.line(format!("const {kind} {name} = {text};"));
+        self.scopes.last_mut().expect("a scope is open").insert(text, name.clone());
+        name
+    }
+
+    fn atom(&mut self, id: AtomId) -> String {
+        let indices = &self.program.indices;
+        let kind = self.index_type(indices.atom_range(id));
+        let text = match indices.atom_of(id) {
+            Atom::Variable(variable, _) => return self.variable(variable),
+            Atom::Quotient(x, divisor) => format!("{} / {}", self.index(x), literal(divisor)),
+            Atom::Remainder(x, divisor) => format!("{} % {}", self.index(x), literal(divisor)),
+            Atom::Product(a, b) => format!("({kind}){} * {}", self.index(a), self.index(b)),
+            Atom::Ratio(a, b) => format!("{} / {}", self.index(a), self.index(b)),
+            Atom::Minimum(a, b) => {
+                let (a, b) = (self.index(a), self.index(b));
+                format!("{a} < {b} ? {a} : {b}")
+            }
+            Atom::Choice(condition, a, b) => {
+                format!("{} ? {} : {}", self.condition(condition), self.index(a), self.index(b))
+            }
+            Atom::Lookup { table, at, .. } => format!("*({})", self.pointer(&self.table_name(table), at)),
+        };
+        self.named(kind, text)
+    }
+
+    fn variable(&mut self, variable: Variable) -> String {
+        let kind = if self.wide { "ulong" } else { "uint" };
+        match variable {
+            Variable::WorkItem => "item".into(),
+            Variable::Step => "step".into(),
+            Variable::Ticket => format!("({kind})ticket"),
+            Variable::Group => format!("({kind})get_group_id(0)"),
+            Variable::FirstBatch => format!("({kind})first_batch"),
+            Variable::BatchCount => format!("({kind})batch_count"),
+            Variable::Lane => unreachable!("accesses are spelled out lane by lane"),
+        }
+    }
+
+    /// Unsigned arithmetic wraps, so only the total has to fit its type.
+    fn sum(&mut self, sum: &Sum) -> String {
+        let range = self.program.indices.range_of(sum);
+        let is_long = self.is_long(range);
+        let number = |value: i64| {
+            if is_long {
+                format!("{}ul", value.unsigned_abs())
+            } else {
+                format!("{}u", value.unsigned_abs() as u32)
+            }
+        };
+        let mut parts: Vec<(bool, String)> = (sum.terms.iter())
+            .map(|&(id, factor)| {
+                let atom = self.atom(id);
+                let text = match factor.abs() {
+                    1 if is_long && !self.is_long(self.program.indices.atom_range(id)) => {
+                        format!("(ulong){atom}")
+                    }
+                    1 => atom,
+                    _ => format!("{atom} * {}", number(factor)),
+                };
+                (factor < 0, text)
+            })
+            .collect();
+        if sum.constant != 0 || parts.iter().all(|part| part.0) {
+            parts.push((sum.constant < 0, number(sum.constant)));
+        }
+        parts.sort_by_key(|part| part.0);
+        if let [(false, only)] = parts.as_slice() {
+            if !only.contains(' ') {
+                return only.clone();
+            }
+        }
+        let text: String =
+            parts.iter().map(|(minus, text)| format!(" {} {text}", if *minus { '-' } else { '+' })).collect();
+        self.named(self.index_type(range), text.trim_start_matches([' ', '+']).into())
+    }
+
+    pub(super) fn index(&mut self, x: Int) -> String {
+        self.sum(self.program.indices.sum_of(x))
+    }
+
+    /// The constant part is added to the pointer apart, so that it becomes an offset within the instruction.
+    pub(super) fn pointer(&mut self, base: &str, x: Int) -> String {
+        let sum = self.program.indices.sum_of(x);
+        match self.program.indices.range(x).low {
+            Some(low @ 1..) if !sum.terms.is_empty() => {
+                let varying = Sum { constant: sum.constant - low as i64, terms: sum.terms.clone() };
+                format!("{base} + {} + {low}", self.sum(&varying))
+            }
+            _ => format!("{base} + {}", self.index(x)),
+        }
+    }
+
+    /// Moves the negative terms of `x` to the right of a comparison with 0.
+    fn comparison(&mut self, x: Int, operator: &str) -> String {
+        let sum = self.program.indices.sum_of(x);
+        let [left, right] = [1, -1].map(|sign| {
+            let terms = sum.terms.iter().map(|&(id, factor)| (id, factor * sign)).filter(|term| term.1 > 0);
+            self.sum(&Sum { constant: (sum.constant * sign).max(0), terms: terms.collect() })
+        });
+        format!("{left} {operator} {right}")
+    }
+
+    pub(super) fn condition(&mut self, condition: Condition) -> String {
+        let test_of = |condition| self.program.indices.test_of(condition);
+        match test_of(condition) {
+            Test::Constant(value) => value.to_string(),
+            Test::Negative(x) => self.comparison(x, "<"),
+            Test::Zero(x) => self.comparison(x, "=="),
+            Test::And(a, b) => format!("{} && {}", self.condition(a), self.condition(b)),
+            Test::Not(inner) => match test_of(inner) {
+                Test::Negative(x) => self.comparison(x, ">="),
+                Test::Zero(x) => self.comparison(x, "!="),
+                _ => format!("!({})", self.condition(inner)),
+            },
+        }
+    }
+}
+
+fn literal(value: u64) -> String {
+    format!("{value}{}", if value > u32::MAX.into() { "ul" } else { "u" })
+}

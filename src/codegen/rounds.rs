@@ -1,0 +1,174 @@
+//! Emits a pass: hands each round's butterflies to work-items, with barriers between rounds.
+
+use super::stages::{Sink, Source};
+use super::{Emitter, Position};
+use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::ir::{Statement, Value};
+use crate::plan::geometry::Geometry;
+use crate::plan::memory::Memory;
+use crate::plan::shape::Dim;
+use crate::plan::stage::Step;
+use crate::plan::tile::RoundLayout;
+
+/// A round with more values than this for each work-item becomes a loop.
+const UNROLLED_VALUES: u64 = 64;
+
+/// One butterfly of one work-item.
+struct Item {
+    /// Where its inputs, and so its outputs, are.
+    places: Vec<Position>,
+    exists: Condition,
+    line_exists: Condition,
+}
+
+struct RoundWork<'a> {
+    layout: &'a RoundLayout,
+    source: &'a Memory,
+    sink: &'a Memory,
+    is_last: bool,
+    group: Int,
+    outer: &'a Position,
+}
+
+impl<'a> Emitter<'a> {
+    /// `outer` holds the coordinates of the loops that the launch runs outside the pass.
+    pub(super) fn pass(&mut self, geometry: &'a Geometry, ends: [&Memory; 2], group: Int, outer: &Position) {
+        self.geometry = geometry;
+        self.code.emit(Statement::Comment(geometry.summary()));
+        let memories: Vec<&Memory> =
+            [ends[0]].into_iter().chain(&geometry.tile.exchanges).chain([ends[1]]).collect();
+        for (at, (round, layout)) in geometry.pass.rounds.iter().zip(&geometry.tile.rounds).enumerate() {
+            self.round = round;
+            if at > 0 {
+                // The pass may be in place: all of a group's loads precede its stores.
+                self.barrier(at == 1);
+            }
+            self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
+            let is_last = at + 2 == memories.len();
+            self.round(&RoundWork {
+                layout,
+                source: memories[at],
+                sink: memories[at + 1],
+                is_last,
+                group,
+                outer,
+            });
+        }
+    }
+
+    fn barrier(&mut self, global: bool) {
+        if self.geometry.group_size > 1 {
+            self.code.emit(Statement::Barrier { global });
+        }
+    }
+
+    fn round(&mut self, work: &RoundWork) {
+        let at_once = work.layout.at_once;
+        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        if steps == 1 || !self.costs.is_cpu() && steps * at_once * self.round.radix() <= UNROLLED_VALUES {
+            for step in 0..steps {
+                let step = self.code.indices.constant(step);
+                self.step(work, step);
+            }
+        } else {
+            self.code.open();
+            let step = self.code.indices.variable(Variable::Step, Some(steps));
+            self.step(work, step);
+            let body = self.code.close();
+            self.code.emit(Statement::Repeat(steps, body));
+        }
+    }
+
+    fn step(&mut self, work: &RoundWork, step: Int) {
+        let (size, at_once) = (self.geometry.group_size as i64, work.layout.at_once as i64);
+        let work_item = self.code.indices.variable(Variable::WorkItem, Some(size as u64));
+        let items: Vec<Item> = (0..at_once)
+            .map(|slot| {
+                let number = self.code.indices.linear(&[(work_item, 1), (step, size * at_once)], slot * size);
+                self.item(work, number)
+            })
+            .collect();
+        // Guarded loads, not branches, let the loads of several butterflies be under way together.
+        let early = at_once > 1 || work.layout.holds_all;
+        let mut loaded: Vec<_> =
+            items.iter().map(|item| early.then(|| self.gather(work, item, item.exists))).collect();
+        if work.layout.holds_all {
+            self.barrier(false);
+        }
+        for (item, loaded) in items.iter().zip(&mut loaded) {
+            self.code.open();
+            let mut exists = item.exists;
+            if work.is_last {
+                exists = self.code.indices.and(exists, item.line_exists);
+            }
+            self.line_exists = if work.is_last { ALWAYS } else { item.line_exists };
+            let item = Item { places: item.places.clone(), exists, line_exists: self.line_exists };
+            let values = loaded.take().unwrap_or_else(|| self.gather(work, &item, ALWAYS));
+            let values = self.compute(&item, values);
+            for (at, value) in item.places.iter().zip(values) {
+                self.push(&self.round.stores, at, value, ALWAYS, Sink::Memory(work.sink));
+            }
+            self.code.close_when(exists);
+        }
+    }
+
+    fn item(&mut self, work: &RoundWork, number: Int) -> Item {
+        let (items, indices) = (&work.layout.items, &mut self.code.indices);
+        let mut exists = indices.below(number, items.product());
+        let mut at = work.outer.clone();
+        let mut rest = number;
+        for (place, (dim, extent)) in items.iter().enumerate() {
+            let (quotient, remainder) =
+                if place + 1 == items.0.len() { (ZERO, rest) } else { indices.divide(rest, extent) };
+            at.0.push((dim, remainder));
+            rest = quotient;
+        }
+        let (loops, lines, lanes) = (&self.geometry.loops, self.geometry.lines, self.costs.lanes);
+        let total = self.count_of(loops);
+        let indices = &mut self.code.indices;
+        let first = indices.linear(&[(work.group, lines as i64), (at.get(Dim::LINE), lanes as i64)], 0);
+        let lane = indices.variable(Variable::Lane, Some(lanes));
+        let mut line = indices.linear(&[(first, 1), (lane, 1)], 0);
+        let fills = |count| loops.product_for(1).is_multiple_of(count);
+        let mut line_exists =
+            if lines == lanes || fills(lines) { ALWAYS } else { indices.less(first, total) };
+        if !fills(lanes) {
+            // Spare lanes repeat the last line, and store the same values to the same places.
+            let last = indices.linear(&[(total, 1)], -1);
+            line = indices.minimum(line, last);
+        }
+        if self.costs.is_cpu() {
+            (exists, line_exists) = (indices.and(exists, line_exists), ALWAYS);
+        }
+        let at = self.enter_loops(loops, line, &at);
+        let places = match self.round.held {
+            Some(dim) => {
+                (0..self.round.radix()).map(|k| at.with(dim, self.code.indices.constant(k))).collect()
+            }
+            None => vec![at],
+        };
+        Item { places, exists, line_exists }
+    }
+
+    fn gather(&mut self, work: &RoundWork, item: &Item, guard: Condition) -> Vec<Value> {
+        self.line_exists = item.line_exists;
+        item.places
+            .iter()
+            .map(|at| self.pull(&self.round.loads, at, guard, Source::Memory(work.source)))
+            .collect()
+    }
+
+    fn compute(&mut self, item: &Item, mut values: Vec<Value>) -> Vec<Value> {
+        for step in &self.round.core {
+            if let Step::Butterfly { inverse, .. } = *step {
+                values = self.code.butterfly(values, inverse);
+            } else if let Some(stage) = step.stage() {
+                for (at, value) in item.places.iter().zip(&mut values) {
+                    *value =
+                        self.pull(std::slice::from_ref(stage), at, ALWAYS, Source::Given(*value, ALWAYS));
+                }
+            }
+        }
+        values
+    }
+}

@@ -1,0 +1,213 @@
+//! Seeded random problems and devices.
+
+use crate::device::{Device, Facts};
+use crate::problem::*;
+use fastrand::Rng;
+
+const TRIGONOMETRIC: [Kind; 8] =
+    [Kind::Dct1, Kind::Dct2, Kind::Dct3, Kind::Dct4, Kind::Dst1, Kind::Dst2, Kind::Dst3, Kind::Dst4];
+
+fn one_in(rng: &mut Rng, count: u32) -> bool {
+    rng.u32(..count) == 0
+}
+
+fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
+    options[rng.usize(..options.len())]
+}
+
+/// Small devices reach at small sizes what real ones do at large sizes.
+pub fn device(rng: &mut Rng) -> Device {
+    let local = pick(rng, &[1024, 2048, 4096, 16384, 1 << 20]);
+    let (facts, shape) = match rng.u32(..4) {
+        0 => (Facts::avx2_cpu(), format!("local={}", 8 * local)),
+        1 => (Facts::h100(), format!("local={local},cache={}", pick(rng, &[16384, 65536]))),
+        _ => (Facts::h100(), format!("local={local},group={}", pick(rng, &[1, 16, 64, 256, 1024]))),
+    };
+    Device::new(&facts, false, &shape).unwrap()
+}
+
+fn length(rng: &mut Rng, most: u64) -> u64 {
+    let target = (most as f64).powf(rng.f64().sqrt()) as u64;
+    let primes: &[u64] =
+        pick(rng, &[&[2][..], &[2, 2, 3, 5], &[2, 3, 5, 7, 11, 13], &[2, 3, 17, 37, 67, 127], &[]]);
+    let mut length = if primes.is_empty() { target } else { 1 };
+    for _ in 0..if primes.is_empty() { 0 } else { 16 } {
+        length = Some(length * pick(rng, primes)).filter(|&longer| longer <= target).unwrap_or(length);
+    }
+    length
+}
+
+fn window(rng: &mut Rng, extent: u64, may_have_tail: bool) -> Window {
+    let start = if rng.bool() { 0 } else { rng.u64(..extent) };
+    let count = rng.u64(1..=extent - start);
+    let tail = if may_have_tail && rng.bool() { rng.u64(..(extent - start - count).max(1)) } else { 0 };
+    Window { start, count, tail }
+}
+
+/// Strides without collisions; the last extent is the batch's.
+fn strides(rng: &mut Rng, extents: &[u64]) -> Vec<u64> {
+    let mut order: Vec<usize> = (0..extents.len()).collect();
+    if one_in(rng, 4) {
+        rng.shuffle(&mut order);
+    }
+    let (mut strides, mut next) = (vec![0; extents.len()], if one_in(rng, 8) { 2 } else { 1 });
+    for at in order {
+        strides[at] = if extents[at] > 1 || at + 1 == extents.len() { next } else { 0 };
+        next = next * extents[at] + if one_in(rng, 5) { rng.u64(..4) } else { 0 };
+    }
+    strides
+}
+
+fn side(rng: &mut Rng, is_real: bool, precision: Precision, extended: bool) -> Side {
+    let code = UserCode { name: "callback".into(), source: String::new() };
+    let callback = one_in(rng, 8).then(|| Callback { code, local_bytes: pick(rng, &[0, 256]) });
+    let narrow = extended && callback.is_none() && one_in(rng, 6);
+    Side {
+        layout: if is_real {
+            Layout::Real
+        } else {
+            pick(rng, &[Layout::Interleaved, Layout::Interleaved, Layout::Planar])
+        },
+        scalar: if narrow { Scalar::Half } else { Scalar::native(precision) },
+        callback,
+    }
+}
+
+fn convolution(rng: &mut Rng, bins: &[u64], channels: Loop, filters: Loop) -> Convolution {
+    let spectrum_strides = strides(rng, &[bins, &[2]].concat());
+    Convolution {
+        conjugate_input: one_in(rng, 4),
+        conjugate_filter: one_in(rng, 4),
+        cross_power: false,
+        symmetric: rng.bool(),
+        filters_per_batch: one_in(rng, 4),
+        spectrum_distance: bins
+            .iter()
+            .zip(&spectrum_strides)
+            .map(|(bins, stride)| (bins - 1) * stride)
+            .sum::<u64>()
+            + 1,
+        spectrum_strides: spectrum_strides[..bins.len()].to_vec(),
+        filters: Loop { input_stride: 0, ..filters },
+        channels,
+    }
+}
+
+/// `extended` allows what only clfftx.h can ask for.
+pub fn problem(rng: &mut Rng, extended: bool, mut points: u64) -> (Problem, Usage) {
+    let precision = pick(rng, &[Precision::Single, Precision::Single, Precision::Double]);
+    let (is_trigonometric, convolves) = (extended && one_in(rng, 3), extended && one_in(rng, 3));
+    let has_function = extended && one_in(rng, 6);
+    let domain = match () {
+        _ if is_trigonometric => Domain::Real,
+        _ if convolves || has_function => pick(rng, &[Domain::Complex, Domain::Real]),
+        _ => pick(rng, &[Domain::Complex, Domain::RealToHermitian, Domain::HermitianToReal]),
+    };
+    // Channels, filters, one loop and the batch.
+    let mut counts =
+        [convolves, convolves, extended, true]
+            .map(|may| if may && one_in(rng, 2) { rng.u64(2..4) } else { 1 });
+    counts[3] *= pick(rng, &[1, 1, 3, 8]);
+    points = (points / counts.iter().product::<u64>()).max(8);
+    let rank = pick(rng, &[1, 1, 2, 2, 3, if extended { 5 } else { 3 }]);
+    let mut axes: Vec<(Kind, u64)> = (0..rank)
+        .map(|_| {
+            let kind = if is_trigonometric { pick(rng, &TRIGONOMETRIC) } else { Kind::Dft };
+            let length = length(rng, if is_trigonometric { points.min(400) } else { points });
+            points = (points / length).max(1);
+            (kind, length.max(1 + u64::from(kind == Kind::Dct1)))
+        })
+        .collect();
+    rng.shuffle(&mut axes);
+    let extents = |is_halved: bool| -> Vec<u64> {
+        axes.iter()
+            .enumerate()
+            .map(|(at, axis)| if is_halved && at == 0 { axis.1 / 2 + 1 } else { axis.1 })
+            .collect()
+    };
+    let halved = [domain == Domain::HermitianToReal, domain == Domain::RealToHermitian];
+    let windows = halved.map(|is_halved| -> Vec<Window> {
+        let each = extents(is_halved).into_iter().enumerate();
+        each.map(|(at, extent)| match extended && one_in(rng, 4) {
+            true => window(rng, extent, !(is_halved && at == 0)),
+            false => Window::first(extent),
+        })
+        .collect()
+    });
+    let stored =
+        [0, 1].map(|end| windows[end].iter().map(|window| window.stored()).chain(counts).collect::<Vec<_>>());
+    let mut sides =
+        [0, 1].map(|end| side(rng, domain != Domain::Complex && !halved[end], precision, extended));
+    let mut steps = [0, 1].map(|end| strides(rng, &stored[end]));
+    let aliasing = pick(
+        rng,
+        &[
+            Aliasing::Separate,
+            Aliasing::Separate,
+            Aliasing::InPlace,
+            Aliasing::InPlace,
+            Aliasing::Overlapping,
+        ],
+    );
+    if aliasing == Aliasing::InPlace && !one_in(rng, 4) {
+        line_up(rng, &mut sides, &mut steps, &stored, halved);
+    } else if one_in(rng, 12) {
+        steps[0][rank + 3] = 0;
+    }
+    let repetition = |at: usize| Loop {
+        count: counts[at],
+        input_stride: steps[0][rank + at],
+        output_stride: steps[1][rank + at],
+    };
+    let placement = |end: usize, at: usize| Placement {
+        stride: steps[end][at] * u64::from(stored[end][at] > 1),
+        window: windows[end][at],
+    };
+    let [input, output] = sides;
+    let code = UserCode { name: "function".into(), source: String::new() };
+    let bins = extents(domain == Domain::Real && !is_trigonometric);
+    let problem = Problem {
+        precision,
+        domain,
+        axes: (0..rank)
+            .map(|at| Axis {
+                length: axes[at].1,
+                kind: axes[at].0,
+                input: placement(0, at),
+                output: placement(1, at),
+            })
+            .collect(),
+        loops: [repetition(2)].into_iter().filter(|own| own.count > 1).collect(),
+        batch: repetition(3),
+        input,
+        output,
+        convolution: convolves.then(|| convolution(rng, &bins, repetition(0), repetition(1))),
+        function: has_function.then_some(SpectrumFunction { code, buffers: 1 }),
+    };
+    let output_readable = aliasing != Aliasing::Separate || !one_in(rng, 4);
+    let usage = Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable };
+    (problem, usage)
+}
+
+/// Gives both sides one layout in bytes, as programs that transform in place do.
+fn line_up(
+    rng: &mut Rng,
+    sides: &mut [Side; 2],
+    steps: &mut [Vec<u64>; 2],
+    stored: &[Vec<u64>; 2],
+    halved: [bool; 2],
+) {
+    let Some(complex) = halved.iter().position(|&is_halved| is_halved) else {
+        sides[1].layout = sides[0].layout;
+        let larger: Vec<u64> = stored[0].iter().zip(&stored[1]).map(|(a, b)| *a.max(b)).collect();
+        steps.fill(strides(rng, &larger));
+        return;
+    };
+    sides[complex].layout = Layout::Interleaved;
+    let mut next = stored[complex][0].max(stored[1 - complex][0].div_ceil(2)) + rng.u64(..2);
+    (steps[0][0], steps[1][0]) = (1, 1);
+    for at in 1..stored[0].len() {
+        (steps[complex][at], steps[1 - complex][at]) = (next, 2 * next);
+        next *= stored[0][at].max(stored[1][at]);
+    }
+}

@@ -1,0 +1,207 @@
+//! Appends statements to a program, folding zeros and reusing what is already computed.
+
+use super::index::{Condition, Indices, Int, ALWAYS, NEVER};
+use super::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
+use crate::math::butterfly::{Butterfly, Known};
+use std::collections::HashMap;
+
+pub struct Builder {
+    pub indices: Indices,
+    lanes: u64,
+    butterflies: Vec<Butterfly>,
+    known: Vec<Known>,
+    /// The open blocks, outermost first.
+    blocks: Vec<Block>,
+}
+
+#[derive(Default)]
+struct Block {
+    statements: Vec<Statement>,
+    computed: HashMap<Expression, Value>,
+}
+
+impl Builder {
+    pub fn new(lanes: u64) -> Self {
+        let blocks = vec![Block::default()];
+        Self { indices: Indices::default(), lanes, butterflies: vec![], known: vec![Known::Zero], blocks }
+    }
+
+    pub fn finish(mut self, group_size: u64, tile_cells: u64, zero_bin_cells: u64) -> Program {
+        let body = self.close();
+        let Self { indices, lanes, butterflies, .. } = self;
+        Program { group_size, lanes, tile_cells, zero_bin_cells, indices, butterflies, body }
+    }
+
+    fn block(&mut self) -> &mut Block {
+        self.blocks.last_mut().expect("a block is open")
+    }
+
+    pub fn emit(&mut self, statement: Statement) {
+        if matches!(statement, Statement::Barrier { .. }) {
+            // Loading a constant again is cheaper than holding it in a register through a whole round.
+            self.block().computed.clear();
+        }
+        self.block().statements.push(statement);
+    }
+
+    pub fn open(&mut self) {
+        self.blocks.push(Block::default());
+    }
+
+    pub fn close(&mut self) -> Vec<Statement> {
+        self.blocks.pop().expect("a block is open").statements
+    }
+
+    /// Ends the open block, which runs where `condition` holds.
+    pub fn close_when(&mut self, condition: Condition) {
+        let body = self.close();
+        match (condition, self.block().statements.last_mut()) {
+            (NEVER, _) => {}
+            (ALWAYS, _) => self.block().statements.extend(body),
+            (_, Some(Statement::When(previous, statements))) if *previous == condition => {
+                statements.extend(body)
+            }
+            _ => self.emit(Statement::When(condition, body)),
+        }
+    }
+
+    fn define(&mut self, expression: Expression, known: Known) -> Value {
+        if known == Known::Zero {
+            return NOTHING;
+        }
+        if let Some(&value) = self.blocks.iter().find_map(|block| block.computed.get(&expression)) {
+            return value;
+        }
+        let value = Value(self.known.len());
+        self.known.push(known);
+        if !matches!(&expression, Expression::Load(access) if !matches!(access.port, Port::Table(_) | Port::Filter))
+        {
+            self.block().computed.insert(expression.clone(), value);
+        }
+        self.emit(Statement::Let(value, expression));
+        value
+    }
+
+    fn known(&self, value: Value) -> Known {
+        self.known[value.0]
+    }
+
+    pub fn access(&mut self, port: Port, element: Element, at: Int, guard: Condition) -> Access {
+        let lanes = if self.lanes == 1 || matches!(port, Port::Tile | Port::ZeroBins) {
+            vec![(at, guard)]
+        } else {
+            let indices = &mut self.indices;
+            (0..self.lanes)
+                .map(|lane| (indices.at_lane(at, lane), indices.condition_at_lane(guard, lane)))
+                .collect()
+        };
+        Access { port, element, lanes, streaming: false }
+    }
+
+    pub fn load(&mut self, access: Access) -> Value {
+        let known = match access.element {
+            _ if access.lanes.iter().all(|lane| lane.1 == NEVER) => Known::Zero,
+            Element::Real => Known::Real,
+            _ => Known::Complex,
+        };
+        self.define(Expression::Load(access), known)
+    }
+
+    pub fn store(&mut self, access: Access, value: Value) {
+        if access.lanes.iter().any(|lane| lane.1 != NEVER) {
+            self.emit(Statement::Store(access, value));
+        }
+    }
+
+    pub fn add(&mut self, a: Value, b: Value) -> Value {
+        match (a, b) {
+            (NOTHING, other) | (other, NOTHING) => other,
+            _ => self.define(Expression::Add(a, b), self.known(a).max(self.known(b))),
+        }
+    }
+
+    pub fn subtract(&mut self, a: Value, b: Value) -> Value {
+        if b == NOTHING {
+            return a;
+        }
+        self.define(Expression::Subtract(a, b), self.known(a).max(self.known(b)))
+    }
+
+    pub fn multiply(&mut self, a: Value, b: Value) -> Value {
+        if a == NOTHING || b == NOTHING {
+            return NOTHING;
+        }
+        self.define(Expression::Multiply(a, b), self.known(a).max(self.known(b)))
+    }
+
+    pub fn nudge(&mut self, a: Value, b: Value) -> Value {
+        self.define(Expression::Nudge(a, b), Known::Complex)
+    }
+
+    pub fn parts(&mut self, re: Part, im: Part) -> Value {
+        let is_zero =
+            |part: Part| self.known(part.of) < if part.imaginary { Known::Complex } else { Known::Real };
+        match (is_zero(re), is_zero(im)) {
+            (true, true) => NOTHING,
+            (false, true) if re == Part::re(re.of) && self.known(re.of) == Known::Real => re.of,
+            (false, true) => self.define(Expression::Parts(re, Part::re(NOTHING)), Known::Real),
+            _ => self.define(Expression::Parts(re, im), Known::Complex),
+        }
+    }
+
+    pub fn real_part(&mut self, value: Value) -> Value {
+        self.parts(Part::re(value), Part::re(NOTHING))
+    }
+
+    pub fn conjugate_if(&mut self, conjugate: bool, value: Value) -> Value {
+        if !conjugate {
+            return value;
+        }
+        self.parts(Part::re(value), Part::im(value).negated())
+    }
+
+    /// An operation that keeps zeros zero and reals real.
+    pub fn map(&mut self, value: Value, operation: impl FnOnce(Value) -> Expression) -> Value {
+        self.define(operation(value), self.known(value))
+    }
+
+    pub fn double(&mut self, value: Value, power: i32) -> Value {
+        self.map(value, |value| Expression::Double(value, power))
+    }
+
+    /// `change(value)` where the condition holds, else `value`.
+    pub fn change_where(
+        &mut self,
+        condition: Condition,
+        value: Value,
+        change: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Value {
+        if condition == NEVER {
+            return value;
+        }
+        let changed = change(self, value);
+        if condition == ALWAYS || changed == value {
+            return changed;
+        }
+        let lanes = (0..self.lanes).map(|lane| self.indices.condition_at_lane(condition, lane)).collect();
+        self.define(Expression::Select(lanes, changed, value), self.known(changed).max(self.known(value)))
+    }
+
+    pub fn call_function(&mut self, value: Value, bin: Vec<Int>, transform: Int, guard: Condition) -> Value {
+        let known = if guard == NEVER { Known::Zero } else { Known::Complex };
+        self.define(Expression::Function { value, bin, transform, guard }, known)
+    }
+
+    pub fn butterfly(&mut self, inputs: Vec<Value>, inverse: bool) -> Vec<Value> {
+        let known: Vec<Known> = inputs.iter().map(|&input| self.known(input)).collect();
+        let existing = self.butterflies.iter().position(|b| b.inputs == known && b.inverse == inverse);
+        let butterfly = existing.unwrap_or_else(|| {
+            self.butterflies.push(Butterfly::new(known, inverse));
+            self.butterflies.len() - 1
+        });
+        let outputs = self.known.len()..self.known.len() + inputs.len();
+        self.known.resize(outputs.end, Known::Complex);
+        self.emit(Statement::Butterfly { butterfly, inputs, first_output: Value(outputs.start) });
+        outputs.map(Value).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! A kernel as data. The printer turns it into OpenCL C and the tests' interpreter runs it, so the
+//! interpreter checks the very addresses, guards and barriers that devices get.
+#![forbid(unsafe_code)]
+
+mod builder;
+pub mod index;
+
+pub use builder::Builder;
+
+use crate::math::butterfly::Butterfly;
+use index::{Condition, Indices, Int};
+
+/// A complex number, or one for each vector lane. Real data has a zero imaginary part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(pub usize);
+
+pub const NOTHING: Value = Value(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Port {
+    Input,
+    Output,
+    /// A numbered region of the scratch buffer.
+    Scratch(usize),
+    Filter,
+    Table(usize),
+    /// The work-group's local memory.
+    Tile,
+    /// Local memory for the zero bins of Rader's algorithm.
+    ZeroBins,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Element {
+    Complex,
+    Real,
+    /// Two neighbouring reals at an even index, as one complex value.
+    RealPair,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub port: Port,
+    pub element: Element,
+    /// Each lane's index and guard; local memory holds whole vectors, and has one. A load gives zero where
+    /// its guard fails.
+    pub lanes: Vec<(Int, Condition)>,
+    /// The data will not be needed again, so caches may drop it first.
+    pub streaming: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub of: Value,
+    pub imaginary: bool,
+    pub negated: bool,
+}
+
+impl Part {
+    pub fn re(of: Value) -> Self {
+        Self { of, imaginary: false, negated: false }
+    }
+
+    pub fn im(of: Value) -> Self {
+        Self { of, imaginary: true, negated: false }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { negated: !self.negated, ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expression {
+    Load(Access),
+    Add(Value, Value),
+    Subtract(Value, Value),
+    Multiply(Value, Value),
+    /// a + a * b, for a small b: a product with 1 + b that keeps b's low bits.
+    Nudge(Value, Value),
+    Parts(Part, Part),
+    /// Times 2 to this power.
+    Double(Value, i32),
+    /// Times the launch's scale.
+    Scale(Value),
+    /// The imaginary part times the launch's sign.
+    Orient(Value),
+    Select(Vec<Condition>, Value, Value),
+    /// Divided by its magnitude; zero stays zero.
+    Unit(Value),
+    /// The user's spectrum function; zero where the guard fails.
+    Function {
+        value: Value,
+        bin: Vec<Int>,
+        transform: Int,
+        guard: Condition,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Comment(String),
+    Let(Value, Expression),
+    /// Defines one value for each input, numbered from `first_output`.
+    Butterfly {
+        butterfly: usize,
+        inputs: Vec<Value>,
+        first_output: Value,
+    },
+    Store(Access, Value),
+    When(Condition, Vec<Statement>),
+    /// Counts `Variable::Step`; never nested.
+    Repeat(u64, Vec<Statement>),
+    /// With `global`, also orders the group's accesses to buffers.
+    Barrier {
+        global: bool,
+    },
+    /// Defines `Variable::Ticket`, the group's rank in starting order, from counter 0.
+    TakeTicket,
+    /// Where the guard holds, waits until a counter reaches `target`; then sees what its signallers wrote.
+    Await {
+        counter: Int,
+        target: u64,
+        guard: Condition,
+    },
+    /// Adds one to a counter once the whole group's accesses are done.
+    Signal {
+        counter: Int,
+    },
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub group_size: u64,
+    pub lanes: u64,
+    /// Sizes of local memory, in complex cells.
+    pub tile_cells: u64,
+    pub zero_bin_cells: u64,
+    pub indices: Indices,
+    pub butterflies: Vec<Butterfly>,
+    pub body: Vec<Statement>,
+}

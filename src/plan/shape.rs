@@ -1,0 +1,116 @@
+//! The array that flows through a transform: named dimensions with extents.
+
+/// An axis, a loop, or a digit of either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Dim(pub usize);
+
+impl Dim {
+    pub const BATCH: Self = Self(0);
+    pub const CHANNEL: Self = Self(1);
+    pub const FILTER: Self = Self(2);
+    /// Which of its lines a work-group is handling.
+    pub const LINE: Self = Self(3);
+    /// The place of a slab in a ring of scratch.
+    pub const RING: Self = Self(4);
+    /// Axes, then loops, then digits are numbered from here.
+    const FIRST_FREE: usize = 5;
+
+    pub fn numbered(number: usize) -> Self {
+        Self(Self::FIRST_FREE + number)
+    }
+}
+
+/// A number for each of some dimensions: extents, strides or weights.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sizes(pub Vec<(Dim, u64)>);
+
+impl Sizes {
+    pub fn get(&self, dim: Dim) -> Option<u64> {
+        self.0.iter().find(|entry| entry.0 == dim).map(|entry| entry.1)
+    }
+
+    pub fn contains(&self, dim: Dim) -> bool {
+        self.get(dim).is_some()
+    }
+
+    pub fn set(&mut self, dim: Dim, size: u64) {
+        match self.0.iter_mut().find(|entry| entry.0 == dim) {
+            Some(entry) => entry.1 = size,
+            None => self.0.push((dim, size)),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Dim, u64)> + '_ {
+        self.0.iter().copied()
+    }
+
+    pub fn dims(&self) -> impl Iterator<Item = Dim> + '_ {
+        self.iter().map(|entry| entry.0)
+    }
+
+    pub fn filtered(&self, keep: impl Fn(Dim) -> bool) -> Self {
+        self.iter().filter(|entry| keep(entry.0)).collect()
+    }
+
+    pub fn without(&self, others: &Self) -> Self {
+        self.filtered(|dim| !others.contains(dim))
+    }
+
+    /// Drops extents of 1, whose coordinate is always 0.
+    pub fn significant(&self) -> Self {
+        self.iter().filter(|entry| entry.1 > 1).collect()
+    }
+
+    pub fn product(&self) -> u64 {
+        self.iter().fold(1, |product, entry| product.saturating_mul(entry.1))
+    }
+
+    /// The product with `batch` in place of the batch's extent, which a plan does not fix.
+    pub fn product_for(&self, batch: u64) -> u64 {
+        self.iter()
+            .map(|(dim, extent)| if dim == Dim::BATCH { batch } else { extent })
+            .fold(1, u64::saturating_mul)
+    }
+
+    /// The strides that pack these extents, the first contiguous.
+    pub fn packed(&self) -> Self {
+        let mut stride = 1u64;
+        let strides = self.iter().map(|(dim, extent)| {
+            let own = stride;
+            stride = stride.saturating_mul(extent);
+            (dim, own)
+        });
+        strides.collect()
+    }
+
+    /// The same entries, by ascending stride. Dimensions that do not move through memory come last.
+    pub fn ordered_by(&self, strides: &Self) -> Self {
+        let mut ordered = self.clone();
+        ordered.0.sort_by_key(|entry| strides.pitch(entry.0));
+        ordered
+    }
+
+    /// A stride as a sort key.
+    pub fn pitch(&self, dim: Dim) -> u64 {
+        self.get(dim).filter(|&stride| stride > 0).unwrap_or(u64::MAX)
+    }
+
+    /// One more than the largest index that these extents reach with `strides`.
+    pub fn span(&self, strides: &Self) -> u64 {
+        let reach = |(dim, extent): (Dim, u64)| (extent - 1).saturating_mul(strides.get(dim).unwrap_or(0));
+        self.iter().map(reach).fold(1, u64::saturating_add)
+    }
+}
+
+impl FromIterator<(Dim, u64)> for Sizes {
+    fn from_iter<T: IntoIterator<Item = (Dim, u64)>>(entries: T) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// In the order that memory would naturally hold them, the contiguous one first.
+    pub extents: Sizes,
+    pub complex: bool,
+}

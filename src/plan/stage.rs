@@ -1,0 +1,300 @@
+//! The vocabulary of a transform: butterflies, and stages that wrap a load or a store.
+//!
+//! A stage relates an *outer* array, on the side of memory, to an *inner* one, on the side of the
+//! butterflies. As a load it makes inner from outer, and as a store outer from inner. Reading a list of
+//! steps backwards, with loads and stores exchanged, therefore gives the inverse transform.
+
+use super::shape::{Dim, Shape, Sizes};
+use super::table::Constants;
+use crate::problem::Window;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Reversed,
+    /// The even indices ascending, then the odd ones descending.
+    EvensThenOdds,
+    /// Even indices stay; odd ones are mirrored.
+    OddsMirrored,
+}
+
+/// An outer dimension as a weighted sum of inner ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Digits {
+    pub dim: Dim,
+    pub extent: u64,
+    pub extents: Sizes,
+    pub weights: Sizes,
+    /// The digits are transformed by different passes.
+    pub across_passes: bool,
+}
+
+/// An index made of other dimensions, and its number of values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remainder {
+    pub weights: Sizes,
+    pub count: u64,
+}
+
+/// The number that a `Stage::Multiply` applies to an element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Factor {
+    /// The Cooley-Tukey twiddle exp(-2πi * digit * rest / (radix * rest.count)).
+    Twiddle {
+        digit: Dim,
+        radix: u64,
+        rest: Remainder,
+    },
+    /// exp(-2πi * (first + step * index) / order).
+    Rotation {
+        dim: Dim,
+        extent: u64,
+        order: u64,
+        first: u64,
+        step: u64,
+    },
+    Table {
+        constants: Constants,
+        index: Sizes,
+    },
+    /// Rader's filter. At bin 0 it also trades with the element that the convolution leaves out.
+    Rader {
+        prime: u64,
+        index: Sizes,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Digits(Digits),
+    /// Outer holds part of inner's `extent` indices; the rest is zero or dropped.
+    Window {
+        dim: Dim,
+        extent: u64,
+        window: Window,
+    },
+    Reorder {
+        dim: Dim,
+        extent: u64,
+        order: Order,
+    },
+    /// Outer is real, and is inner's real part, or minus its imaginary part.
+    Real {
+        imaginary: bool,
+    },
+    /// Outer has 2 * `pairs` reals; inner takes each two as a complex number.
+    Pairs {
+        dim: Dim,
+        pairs: u64,
+    },
+    /// Outer has `length` reals: the real part of inner's bin k at k, its imaginary part at length - k.
+    HalfComplex {
+        dim: Dim,
+        length: u64,
+    },
+    /// Outer has the length/2 + 1 bins of a real signal. Inner has `extent` indices, of which those past
+    /// the middle stand for their mirror images. `low_digit` is the index modulo a factor of the length, if
+    /// inner holds only the lower half of that digit's values.
+    Hermitian {
+        dim: Dim,
+        length: u64,
+        extent: u64,
+        low_digit: Option<(Dim, u64)>,
+    },
+    /// A load only. From the DFT of `pairs` packed pairs to the pairs + 1 bins of the real signal, or back.
+    Untangle {
+        dim: Dim,
+        pairs: u64,
+        inverse: bool,
+    },
+    /// Inner holds outer's elements 1 to p-1 in the order of a generator's powers; element 0 waits aside.
+    RaderOrder {
+        dim: Dim,
+        prime: u64,
+        inverse: bool,
+        digits: Vec<Dim>,
+    },
+    /// A load only: inner repeats outer along a new dimension. With `rereads`, each repetition may redo the
+    /// pass's work from its source.
+    Broadcast {
+        dim: Dim,
+        count: u64,
+        rereads: bool,
+    },
+    /// A load only: the convolution and the user's function. They see the data as the stores in `through`
+    /// would leave it, so that it can stay in registers between the forward and the inverse transform.
+    Spectrum {
+        through: Vec<Stage>,
+        reads: Vec<Dim>,
+        mixes_channels: bool,
+    },
+    Multiply {
+        factor: Factor,
+        conjugate: bool,
+    },
+    /// Times 2 to a power: everywhere, or at one index of a dimension.
+    Double {
+        power: i32,
+        only_at: Option<(Dim, u64)>,
+    },
+    Conjugate,
+    /// Negates the odd indices.
+    Alternate {
+        dim: Dim,
+    },
+    /// Conjugates in a backward launch, which then runs the forward kernels.
+    Orient,
+    Scale,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Load(Stage),
+    /// A DFT along a whole dimension, in one work-item's registers.
+    Butterfly {
+        dim: Dim,
+        inverse: bool,
+    },
+    Store(Stage),
+    /// The data must go through local memory here.
+    Exchange,
+    /// The data may go through device memory here.
+    Boundary,
+}
+
+impl Stage {
+    /// The dimension along which the stage moves elements.
+    pub fn moved_dim(&self) -> Option<Dim> {
+        match *self {
+            Self::Digits(Digits { dim, .. })
+            | Self::Window { dim, .. }
+            | Self::Reorder { dim, .. }
+            | Self::Pairs { dim, .. }
+            | Self::HalfComplex { dim, .. }
+            | Self::Hermitian { dim, .. }
+            | Self::Untangle { dim, .. }
+            | Self::RaderOrder { dim, .. }
+            | Self::Broadcast { dim, .. } => Some(dim),
+            Self::Spectrum { mixes_channels: true, .. } => Some(Dim::CHANNEL),
+            _ => None,
+        }
+    }
+
+    /// Whether the stage moves elements along `dim`, makes it, or removes it.
+    pub fn rearranges(&self, dim: Dim) -> bool {
+        self.moved_dim() == Some(dim) || matches!(self, Self::Digits(digits) if digits.extents.contains(dim))
+    }
+
+    pub fn is_pointwise(&self) -> bool {
+        self.moved_dim().is_none() && !matches!(self, Self::Real { .. })
+    }
+
+    /// Whether each inner element is at most one outer element.
+    pub fn is_one_to_one(&self) -> bool {
+        self.is_pointwise() || matches!(self, Self::Digits(_) | Self::Window { .. } | Self::Hermitian { .. })
+    }
+
+    /// Whether the stage needs the coordinate along `dim`.
+    pub fn involves(&self, dim: Dim) -> bool {
+        self.rearranges(dim)
+            || match self {
+                Self::Multiply { factor, .. } => match factor {
+                    Factor::Twiddle { digit, rest, .. } => *digit == dim || rest.weights.contains(dim),
+                    Factor::Rotation { dim: own, .. } => *own == dim,
+                    Factor::Table { index, .. } | Factor::Rader { index, .. } => index.contains(dim),
+                },
+                Self::Spectrum { through, reads, .. } => {
+                    reads.contains(&dim) || through.iter().any(|stage| stage.involves(dim))
+                }
+                Self::Hermitian { low_digit: Some((own, _)), .. }
+                | Self::Double { only_at: Some((own, _)), .. }
+                | Self::Alternate { dim: own } => *own == dim,
+                _ => false,
+            }
+    }
+
+    /// Turns the outer shape into the inner one if `inward`, else the inner into the outer.
+    pub fn reshape(&self, shape: &mut Shape, inward: bool) {
+        let mut resize = |dim, outer, inner| shape.extents.set(dim, if inward { inner } else { outer });
+        match *self {
+            Self::Window { dim, extent, window } => resize(dim, window.stored(), extent),
+            Self::Pairs { dim, pairs } => resize(dim, 2 * pairs, pairs),
+            Self::HalfComplex { dim, length } => resize(dim, length, length / 2 + 1),
+            Self::Hermitian { dim, length, extent, .. } => resize(dim, length / 2 + 1, extent),
+            Self::Untangle { dim, pairs, inverse } => shape.extents.set(dim, pairs + u64::from(!inverse)),
+            Self::RaderOrder { dim, prime, .. } => resize(dim, prime, prime - 1),
+            Self::Broadcast { dim, count, .. } => shape.extents.set(dim, count),
+            Self::Digits(ref digits) => {
+                let whole = Sizes(vec![(digits.dim, digits.extent)]);
+                let (old, new) = if inward { (&whole, &digits.extents) } else { (&digits.extents, &whole) };
+                let at =
+                    shape.extents.dims().position(|dim| old.contains(dim)).expect("the digits are present");
+                shape.extents = shape.extents.without(old);
+                shape.extents.0.splice(at..at, new.iter());
+            }
+            _ => {}
+        }
+        if matches!(self, Self::Real { .. } | Self::Pairs { .. } | Self::HalfComplex { .. }) {
+            shape.complex = inward;
+        }
+    }
+
+    /// The stage that undoes this one when it stands on the other side of the butterflies.
+    pub fn inverted(mut self) -> Self {
+        if let Self::Multiply { conjugate: flag, .. } | Self::Untangle { inverse: flag, .. } = &mut self {
+            *flag = !*flag;
+        }
+        self
+    }
+}
+
+impl Step {
+    pub fn stage(&self) -> Option<&Stage> {
+        match self {
+            Self::Load(stage) | Self::Store(stage) => Some(stage),
+            _ => None,
+        }
+    }
+
+    pub fn involves(&self, dim: Dim) -> bool {
+        matches!(*self, Self::Butterfly { dim: own, .. } if own == dim)
+            || self.stage().is_some_and(|stage| stage.involves(dim))
+    }
+}
+
+/// The unnormalised inverse of a DFT's steps.
+pub fn inverted(steps: &[Step]) -> Vec<Step> {
+    let invert = |step: &Step| match step.clone() {
+        Step::Load(stage @ Stage::Untangle { .. }) | Step::Store(stage) => Step::Load(stage.inverted()),
+        Step::Load(stage) => Step::Store(stage.inverted()),
+        Step::Butterfly { dim, inverse } => Step::Butterfly { dim, inverse: !inverse },
+        marker => marker,
+    };
+    steps.iter().rev().map(invert).collect()
+}
+
+/// Moves the chosen splits to the front and joins to the back where nothing between needs the whole index.
+/// The shape then stays the same from round to round, so each can work in place.
+pub fn hoist_digits(steps: &mut [Step], chosen: impl Fn(&Stage) -> bool) {
+    let blocked = |stage: &Stage, others: &[Step]| {
+        let mut dims: Vec<Dim> = stage.moved_dim().into_iter().collect();
+        if let Stage::Digits(digits) = stage {
+            dims.extend(digits.extents.dims());
+        }
+        others.iter().any(|other| dims.iter().any(|&dim| other.involves(dim)))
+    };
+    let mut front = 0;
+    for at in 0..steps.len() {
+        if matches!(&steps[at], Step::Load(stage) if chosen(stage) && !blocked(stage, &steps[front..at])) {
+            steps[front..=at].rotate_right(1);
+            front += 1;
+        }
+    }
+    let mut back = steps.len();
+    for at in (0..steps.len()).rev() {
+        if matches!(&steps[at], Step::Store(stage) if chosen(stage) && !blocked(stage, &steps[at + 1..back]))
+        {
+            steps[at..back].rotate_left(1);
+            back -= 1;
+        }
+    }
+}
