@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::context::{SharedContext, Target};
-use super::executable::Executable;
+use super::executable::{schedule, Executable};
 use super::scratch::Pool;
 use crate::device::Device;
 use crate::error::{ensure, Result};
@@ -18,7 +18,7 @@ pub struct Baked {
     pub executables: Vec<Executable>,
     pub scratch: Pool,
     /// What `GetTmpBufSize` last said.
-    pub promised_scratch: Option<u64>,
+    promised_scratch: Option<u64>,
 }
 
 impl Baked {
@@ -68,15 +68,27 @@ impl Baked {
         Ok(self.executables.len() - 1)
     }
 
+    fn expected_usage(&self) -> Usage {
+        let aliasing = if self.valid.in_place { Aliasing::InPlace } else { Aliasing::Separate };
+        Usage { backward: false, aliasing, output_readable: true }
+    }
+
     /// Builds what ordinary buffers will need, and gives the forward executable's position.
     pub fn prepare_expected(&mut self, shared: &SharedContext) -> Result<usize> {
-        let aliasing = if self.valid.in_place { Aliasing::InPlace } else { Aliasing::Separate };
-        let usage = Usage { backward: false, aliasing, output_readable: true };
+        let usage = self.expected_usage();
         let forward = self.prepare(shared, usage)?;
         if self.valid.problem.is_directional() {
             self.prepare(shared, Usage { backward: true, ..usage })?;
         }
         Ok(forward)
+    }
+
+    /// The size of temporary buffer that the caller has been told, or could have been.
+    pub fn promised_scratch(&self) -> Result<u64> {
+        let problem = &self.valid.problem;
+        let expected = || schedule(problem, self.expected_usage(), &self.device);
+        self.promised_scratch
+            .map_or_else(|| Ok(expected()?.scratch_bytes_for_any_usage(problem.batch.count)), Ok)
     }
 
     pub fn promise_scratch(&mut self, shared: &SharedContext) -> Result<u64> {

@@ -118,8 +118,8 @@ impl Transform<'_> {
             return Ok(None);
         };
         let region = cl::buffer_region(temporary, &self.shared.context, "the temporary buffer")?;
-        // Smaller kernels, made after a refusal, may need more than the caller was told.
-        if region.bytes < bytes && baked.promised_scratch.is_some_and(|promised| region.bytes >= promised) {
+        // Overlapping buffers, or smaller kernels after a refusal, may need more than the caller was told.
+        if region.bytes < bytes && region.bytes >= baked.promised_scratch()? {
             return Ok(None);
         }
         addressed.check_temporary(&baked.valid, region, bytes, self.attached)?;

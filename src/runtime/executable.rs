@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::thread;
 
+use once_cell::sync::Lazy;
+
+use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
 use super::context::{SharedContext, Target};
 use super::programs;
@@ -41,13 +44,26 @@ pub struct Executable {
     pub usage: Usage,
     /// What the schedule was made for: smaller than the real device after a refusal.
     pub device: Device,
-    pub schedule: Schedule,
+    pub schedule: Arc<Schedule>,
     pub commands: Vec<Command>,
     pub scratch_bytes: u64,
     /// Every command has been accepted once, so a later failure is not about the kernels' resources.
     pub has_run: bool,
     kernels: Vec<BoundKernel>,
     _tables: Vec<Arc<Buffer>>,
+}
+
+/// Remembered, because planning and generating take most of the time of a second plan of one shape.
+pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<Schedule>> {
+    static SCHEDULES: Lazy<Cache<(Problem, Usage, Device), Schedule>> =
+        Lazy::new(|| Cache::new(128, 16 << 20));
+    let key = (problem.clone(), usage, device.clone());
+    if let Some(schedule) = SCHEDULES.get(&key) {
+        return Ok(schedule);
+    }
+    let schedule = Schedule::new(problem, usage, device)?;
+    let bytes = schedule.kernels.iter().map(|kernel| kernel.source.len() as u64).sum();
+    SCHEDULES.get_or_make(&key, bytes, || Ok(schedule))
 }
 
 /// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
@@ -72,7 +88,7 @@ impl Executable {
         let mut device = device.clone();
         let mut first_refusal = None;
         loop {
-            let attempt = Schedule::new(problem, usage, &device)
+            let attempt = schedule(problem, usage, &device)
                 .and_then(|schedule| Self::realise(shared, target, problem, usage, &device, schedule));
             let error = match attempt {
                 Ok(executable) => return Ok(executable),
@@ -96,7 +112,7 @@ impl Executable {
         problem: &Problem,
         usage: Usage,
         device: &Device,
-        schedule: Schedule,
+        schedule: Arc<Schedule>,
     ) -> Result<Self> {
         let batch = problem.batch.count;
         check_memory(&schedule, batch, device)?;
