@@ -27,6 +27,17 @@ pub struct Target {
     pub identity: String,
 }
 
+impl Target {
+    pub fn is_pocl(&self) -> bool {
+        self.identity.starts_with("Portable Computing Language")
+    }
+
+    /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
+    pub fn builds_side_by_side(&self) -> bool {
+        self.is_pocl() || self.facts.compute_capability.is_some()
+    }
+}
+
 pub struct SharedContext {
     /// Each plan holds one strong reference.
     plans: Weak<Self>,
@@ -35,6 +46,8 @@ pub struct SharedContext {
     tables: Cache<Table, Buffer>,
     /// Finds the tables that plans hold but that are too large or too old for the cache.
     tables_in_use: Mutex<HashMap<Table, Weak<Buffer>>>,
+    /// Held across a build on drivers that are not known to take two at once.
+    one_build: Mutex<()>,
     /// Last, so that it is released after the objects in it.
     pub context: cl::Context,
 }
@@ -54,6 +67,7 @@ impl SharedContext {
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
             tables_in_use: Mutex::default(),
+            one_build: Mutex::default(),
             context: retained,
         });
         contexts.retain(|_, other| other.strong_count() > 0);
@@ -74,6 +88,7 @@ impl SharedContext {
     pub fn program(&self, target: &Target, kernel: &Kernel) -> Result<Arc<Program>> {
         let key = (target.device, kernel.source.clone());
         self.programs.get_or_make(&key, kernel.source.len() as u64, || {
+            let _alone = (!target.builds_side_by_side()).then(|| lock(&self.one_build));
             programs::load(&self.context, target, kernel, self.plans.strong_count() == 1)
         })
     }

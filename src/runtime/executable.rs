@@ -203,13 +203,16 @@ fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> 
 
 type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
 
-/// Builds each missing program on a thread of its own while this one fills the tables.
+/// Where the driver allows it, builds each missing program on a thread of its own while this one fills the
+/// tables.
 fn programs_and_tables(shared: &SharedContext, target: &Target, schedule: &Schedule) -> Result<Resources> {
     thread::scope(|scope| {
         let start = |kernel| {
             let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            let is_missing = shared.built_program(target, kernel).is_none();
-            is_missing.then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel)).ok())?
+            let deserves_thread =
+                target.builds_side_by_side() && shared.built_program(target, kernel).is_none();
+            deserves_thread
+                .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel)).ok())?
         };
         let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
         let tables = schedule.tables.iter().map(|table| shared.table(table)).collect::<Result<_>>()?;
