@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use serde_json::{json, Value};
 
 use super::cases::CASES;
-use crate::library::{Library, Refusal, Topic};
+use crate::library::{Library, Plan, Refusal, Topic};
 use crate::opencl::{Device, Queue};
 use crate::transform::Transform;
 use crate::trial::Trial;
@@ -24,6 +24,8 @@ const ANSWER_MARK: &str = "clfftx-outcome ";
 pub fn serve(wanted: Option<&str>) -> Result<ExitCode> {
     let queue = Queue::open(&Device::choose(wanted)?)?;
     let library = Library::installed()?;
+    // For a context's only plan the library also saves the binary, which makes PoCL compile it twice.
+    let _idle = Plan::new(&library, &queue, &[2], [&[1], &[1]])?;
     for line in io::stdin().lines() {
         let case = CASES.get(line?.parse::<usize>()?).context("no such case")?;
         let outcome = attempt(&case.transform(), &library, &queue).unwrap_or_else(|error| {
