@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < pixels; i++)
         if (values[i] > values[peak]) peak = i;
     long right = signed_shift(peak % lengths[0], lengths[0]), down = signed_shift(peak / lengths[0], lengths[1]);
-    printf("The second picture lies %ld right and %ld down; the match is %.2f of 1.\n", right, down, values[peak]);
+    printf("The second picture is shifted by x %+ld, y %+ld; the match is %.2f of 1.\n", right, down, values[peak]);
     if (argc == 1) CHECK(right == KNOWN_RIGHT && down == KNOWN_DOWN && values[peak] > 0.5 && values[peak] <= 1);
 
     CHECK_FFT(clfftDestroyPlan(&plan));

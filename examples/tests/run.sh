@@ -8,7 +8,7 @@ filters=$root/examples/frame_filters.cl
 expect 0 "Bin 50 is 500.000" legacy
 expect 0 "Bin 50 is 500.000" legacy_dlopen
 expect 0 "96x80 cells" poisson
-expect 0 "23 right and -9 down" registration
+expect 0 "x +23, y -9" registration
 expect 0 "pyramid-2.pgm: 76x57" image_filters
 expect 0 "76x57 " print_pgm pyramid-2.pgm
 expect 1 "is 76x57, but blur.pgm is 301x225" registration blur.pgm pyramid-2.pgm

@@ -57,7 +57,7 @@ pub const CASES: &[Case] = &[
     full("real odd", "375 --kind r2c --batch 19"),
     full("real, several passes", "1048576 --kind r2c"),
     full("real prime, inverse", "167 --kind c2r --batch 19"),
-    full("direct primes", "589 --batch 19"),
+    full("direct primes", "323 --batch 19"),
     full("Rader, longer", "1009 --batch 9 --backward"),
     full("Bluestein, longer", "2039 --batch 9 --in-place"),
     full("Bluestein, several passes", "200087"),
