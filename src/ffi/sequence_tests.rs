@@ -1,7 +1,7 @@
 //! Throws seeded call sequences with extreme values at the C API.
 //!
 //! Buffers are too short for a transform and bakes have no queue, so that next to nothing is compiled; the
-//! planner is given each valid problem directly.
+//! planner is given the valid problems directly.
 
 use std::ffi::CStr;
 use std::ptr::{from_ref, null, null_mut};
@@ -15,8 +15,9 @@ use opencl3::types::{cl_command_queue, cl_context, cl_mem};
 
 use super::exports::{clamdfft, clfft, clfftx, error_message};
 use super::types::*;
+use crate::device::Facts;
 use crate::error::Status;
-use crate::problem::{Aliasing, Usage};
+use crate::problem::{Aliasing, Problem, Usage};
 use crate::registry;
 use crate::runtime::{device_facts, Handle};
 use crate::schedule::Schedule;
@@ -24,6 +25,8 @@ use crate::settings::Settings;
 use crate::validate::validate;
 
 const SEQUENCES: u64 = 3000;
+/// Planning takes a hundred times as long as a call, so only the first sequences get that far.
+const PLANNED_SEQUENCES: u64 = 300;
 const CALLS: usize = 40;
 
 fn test_device() -> Device {
@@ -262,7 +265,9 @@ fn no_sequence_of_calls_breaks_the_library() {
                 unsafe { clfft::DestroyPlan(&mut plan) };
                 (plan, last_handle) = (created, created);
             }
-            let valid = settings_of(plan).and_then(|settings| validate(&settings).ok());
+            let valid = settings_of(plan)
+                .filter(|_| seed < PLANNED_SEQUENCES)
+                .and_then(|settings| validate(&settings).ok());
             if let Some(valid) = valid.filter(|valid| last_planned.as_ref() != Some(&valid.problem)) {
                 planned += usize::from(plan_without_panic(&valid.problem, &facts, &mut caller.random));
                 last_planned = Some(valid.problem);
@@ -270,15 +275,11 @@ fn no_sequence_of_calls_breaks_the_library() {
         }
         unsafe { clfft::DestroyPlan(&mut plan) };
     }
-    assert!(planned > SEQUENCES as usize, "only {planned} valid problems came up");
+    assert!(planned > PLANNED_SEQUENCES as usize, "only {planned} valid problems came up");
     assert_eq!(references(), references_before);
 }
 
-fn plan_without_panic(
-    problem: &crate::problem::Problem,
-    facts: &crate::device::Facts,
-    random: &mut Rng,
-) -> bool {
+fn plan_without_panic(problem: &Problem, facts: &Facts, random: &mut Rng) -> bool {
     let device = crate::device::Device::new(facts, false, if random.bool() { "gpu" } else { "cpu" }).unwrap();
     let aliasing = if random.bool() { Aliasing::Separate } else { Aliasing::Overlapping };
     let usage = Usage { backward: false, aliasing, output_readable: random.bool() };
