@@ -68,8 +68,12 @@ class Trial {
         Planes first = transform(direction);
         double error = expectation.check_values(direction, first);
         expectation.check_sentinels(first);
-        for (size_t repeat = 1; repeat < c.repeats; repeat++)
-            if (transform(direction) != first) throw Failure(format("run %zu differs from the first", repeat + 1));
+        for (size_t repeat = 1; repeat < c.repeats; repeat++) {
+            Planes again = transform(direction);
+            if (again == first) continue;
+            expectation.check_values(direction, again);
+            throw Failure(format("run %zu is within the tolerance, but differs from the first", repeat + 1));
+        }
         return error;
     }
 
