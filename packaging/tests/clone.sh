@@ -14,9 +14,11 @@ git clone -q "file://$work/origin.git" clone
 # Built dependencies save minutes. They are copied, so that the clone cannot disturb the checkout's build.
 mkdir -p clone/target/release
 cp -a "$1/.fingerprint" "$1/build" "$1/deps" clone/target/release
-rm -rf clone/target/release/.fingerprint/clfftx-*
 
-expect 0 "Compiling clfftx" env CARGO_TARGET_DIR=target CARGO_TERM_COLOR=never make -C clone install PREFIX="$work/prefix"
+# Optimising the project's own crates once more would take as long again, and show nothing new.
+cargo="${CARGO:-cargo} --config profile.release.package.clfftx.opt-level=0"
+cargo="$cargo --config profile.release.package.clfftx-tool.opt-level=0"
+expect 0 "" env CARGO_TARGET_DIR=target make -C clone install PREFIX="$work/prefix" CARGO="$cargo"
 rm -rf clone
 use_install "$work/prefix" "$work/prefix/lib"
 finish
