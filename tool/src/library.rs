@@ -158,7 +158,7 @@ impl Library {
         // SAFETY: the message is a C string that lasts until this thread's next failure.
         unsafe {
             if let Ok(message) = self.function::<extern "C" fn() -> *const c_char>("clfftxGetErrorMessage") {
-                text = format!("{} ({text})", CStr::from_ptr(message()).to_string_lossy());
+                text = format!("{} (status {status})", CStr::from_ptr(message()).to_string_lossy());
             }
         }
         Err(Refusal { status, text }.into())

@@ -124,7 +124,7 @@ impl Transform {
         }
     }
 
-    /// Refuses options that contradict each other. The library judges the rest.
+    /// Refuses what has no meaning, and so no reference. The library judges the rest.
     pub fn validate(&self) -> Result<()> {
         ensure!(self.batch > 0, "--batch must be at least 1");
         let multiply = |points: u64, &length: &usize| points.saturating_mul(length as u64);
@@ -135,6 +135,7 @@ impl Transform {
             "r2c is always forward; its inverse is --kind c2r"
         );
         ensure!(!(self.convolve && self.kind == Kind::C2r), "to convolve real data, use --kind r2c");
+        ensure!(self.kind != Kind::Dct1 || !self.lengths().contains(&1), "dct1 needs lengths of 2 or more");
         let sides = [End::Input, End::Output].map(|end| Side::of(self, end));
         ensure!(!self.planar || sides.iter().any(|side| side.complex), "--planar needs complex data");
         if self.storage.is_some_and(|scalar| scalar.integer_range().is_some()) {

@@ -19,6 +19,8 @@ expect 0 "__kernel" clfftx explain 97 --batch 19 --kernels
 expect 0 '"scratch_bytes": ' clfftx explain 32 --kind r2c --batch 19 --storage u8 --convolve --json
 expect 2 "write sizes as" clfftx explain 1920,1080
 expect 2 "its inverse is --kind c2r" clfftx explain 8 --kind r2c --backward
+expect 2 "lengths of 2 or more" clfftx bench 1 --kind dct1 --convolve
+expect 2 "cannot be in place (status 4102)" clfftx explain 8 --kind r2c --planar --in-place
 expect 2 "2^48 points" clfftx explain 4294967296x4294967296
 expect 2 "more than the device's largest" clfftx bench 1048576x1048576
 
