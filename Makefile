@@ -1,7 +1,7 @@
 # make            build the libraries and the tool
 # make demo       install what is missing, then transform a signal on the best device
 # make test       install what is missing, then run every test
-# make lint       rustfmt, clippy and shellcheck
+# make lint       rustfmt, clippy, shellcheck and ruff
 # make install    into PREFIX (and DESTDIR); make uninstall undoes it
 # make stage      install into build/stage
 
@@ -51,7 +51,7 @@ build/lib/exports.ld: build/lib/libclFFT.so.2
 	    END { print "EXTERN(" names ")\nVERSION { { global:" list " local: *; }; }" }' > $@
 
 build/lib/libclAmdFft.Runtime.so.%: build/lib/exports.ld
-	$(CC) -shared -o $@ -Wl,-soname,$(@F),-z,nodelete,-z,defs,-z,relro,-z,now,--gc-sections,--strip-debug \
+	$(CC) -shared -o $@ -Wl,-soname,$(@F),-Bsymbolic-functions,-z,nodelete,-z,defs,-z,now,--gc-sections,-S \
 	    $(SHARE_PLANS) $(LDFLAGS) $< $(RELEASE)/libclfftx.a -pthread -ldl -lm
 
 # Only a system-wide install by root concerns the loader's cache.
@@ -106,13 +106,19 @@ test:
 	@scripts/setup.sh test
 	@$(MAKE) -s stage
 	@$(MAKE) -s -j$(JOBS) test-programs
-	@MAKE="$(MAKE)" scripts/run-tests.sh $(JOBS) $(TEST_TARGETS)
+	@RUNNER="$(MAKE)" scripts/run-tests.sh $(JOBS) $(TEST_TARGETS)
 
 lint:
 	@scripts/setup.sh lint
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
+	@$(MAKE) -s build/ruff/bin/ruff
+	build/ruff/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
+
+build/ruff/bin/ruff:
+	python3 -m venv build/ruff
+	build/ruff/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9
 
 clean:
 	rm -rf build dist

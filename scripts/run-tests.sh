@@ -1,12 +1,13 @@
 #!/bin/sh
-# Runs make targets side by side, with a log each in build/logs, and prints the total.
+# Runs `$RUNNER TARGET` for each target, side by side, with logs in build/logs, and prints the total.
 # Usage: run-tests.sh JOBS TARGET...
 set -u
 logs=build/logs
 
 if [ "$1" = --one ]; then
     start=$(date +%s)
-    if timeout 1800 "${MAKE:-make}" "$2" >"$logs/$2.log" 2>&1 </dev/null; then verdict=ok; else verdict=FAILED; fi
+    # shellcheck disable=SC2086 # The runner may have arguments.
+    if timeout --foreground 1800 $RUNNER "$2" >"$logs/$2.log" 2>&1 </dev/null; then verdict=ok; else verdict=FAILED; fi
     # A target's own counts, if it prints any; otherwise it is one test.
     sed -nE 's/^(test result: [a-zA-Z]+\. )?([0-9]+) passed[,;] ([0-9]+) failed.*/\2 \3/p' "$logs/$2.log" |
         awk -v verdict=$verdict '{ passed += $1; failed += $2 }

@@ -62,7 +62,7 @@ test)
     install_packages $build $tests pocl-opencl-icd
     ;;
 lint)
-    install_packages $build shellcheck
+    install_packages $build shellcheck python3-venv
     need cargo-fmt "run: rustup component add rustfmt"
     need cargo-clippy "run: rustup component add clippy"
     ;;

@@ -1,0 +1,86 @@
+#include "cases.h"
+
+#include <ftw.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LIBRARY_MESSAGE ""
+#include "check.h"
+
+/* Turns a hang into a failure. */
+enum { PATIENCE_SECONDS = 900, MAX_THREADS = 16 };
+
+int start_process(void (*run)(void)) {
+    fflush(NULL);
+    pid_t process = fork();
+    CHECK(process >= 0);
+    if (process) return process;
+    alarm(PATIENCE_SECONDS);
+    run();
+    exit(0);
+}
+
+int process_succeeded(int process) {
+    int status;
+    CHECK_EQ(waitpid(process, &status, 0), process);
+    if (WIFSIGNALED(status)) printf("ended by a signal: %s\n", strsignal(WTERMSIG(status)));
+    return status == 0;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place) {
+    (void)facts, (void)type, (void)place;
+    return remove(path);
+}
+
+/* Each case starts in an empty folder, which is removed afterwards. */
+static int passes(const Case *test) {
+    char folder[] = "/tmp/clfftx-test-XXXXXX";
+    CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    int passed = process_succeeded(start_process(test->run));
+    CHECK_EQ(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+    printf("%-6s %s\n", passed ? "ok" : "FAILED", test->name);
+    return passed;
+}
+
+int run_cases(int argc, char **argv, const Case *cases, size_t count) {
+    int passed = 0, failed = 0;
+    unsetenv("CLFFT_CACHE_PATH");
+    for (size_t c = 0; c < count; c++) {
+        int wanted = argc == 1;
+        for (int a = 1; a < argc; a++) wanted |= strcmp(argv[a], cases[c].name) == 0;
+        if (wanted) ++*(passes(&cases[c]) ? &passed : &failed);
+    }
+    if (argc > 1 && passed + failed != argc - 1) FAIL("an argument names no case");
+    printf("%d passed, %d failed\n", passed, failed);
+    return failed != 0;
+}
+
+static pthread_barrier_t start_line;
+static void (*thread_work)(size_t);
+
+static void *start_thread(void *index) {
+    pthread_barrier_wait(&start_line);
+    thread_work((size_t)index);
+    return NULL;
+}
+
+void run_threads(size_t count, void (*run)(size_t index)) {
+    pthread_t threads[MAX_THREADS];
+    CHECK(count <= MAX_THREADS);
+    thread_work = run;
+    CHECK_EQ(pthread_barrier_init(&start_line, NULL, (unsigned)count), 0);
+    for (size_t t = 0; t < count; t++) CHECK_EQ(pthread_create(&threads[t], NULL, start_thread, (void *)t), 0);
+    for (size_t t = 0; t < count; t++) CHECK_EQ(pthread_join(threads[t], NULL), 0);
+    pthread_barrier_destroy(&start_line);
+}
+
+unsigned long long next_random(unsigned long long *state) {
+    unsigned long long z = *state += 0x9e3779b97f4a7c15ull;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ull;
+    z = (z ^ z >> 27) * 0x94d049bb133111ebull;
+    return z ^ z >> 31;
+}
+
+size_t random_below(unsigned long long *state, size_t limit) { return (size_t)(next_random(state) % limit); }

@@ -1,0 +1,36 @@
+/* Runs a program's test cases, each in a process of its own. */
+#ifndef CASES_H
+#define CASES_H
+
+#include <stddef.h>
+
+typedef struct Case {
+    const char *name;
+    void (*run)(void);
+} Case;
+
+#define CASE(function) {#function, function}
+
+/* Runs the cases that the arguments name, or all, and prints "N passed, N failed". */
+int run_cases(int argc, char **argv, const Case *cases, size_t count);
+
+#define MAIN(...)                                                   \
+    int main(int argc, char **argv) {                               \
+        static const Case cases[] = {__VA_ARGS__};                  \
+        return run_cases(argc, argv, cases, sizeof cases / sizeof *cases); \
+    }
+
+/* For a case that needs new processes. It must not have used OpenCL itself. */
+int start_process(void (*run)(void));
+int process_succeeded(int process);
+
+/* Runs `run(index)` in `count` threads that start together, and joins them. */
+void run_threads(size_t count, void (*run)(size_t index));
+
+/* A seeded generator (SplitMix64): the same numbers on every machine. */
+unsigned long long next_random(unsigned long long *state);
+size_t random_below(unsigned long long *state, size_t limit);
+
+#define PICK(state, array) ((array)[random_below(state, sizeof(array) / sizeof *(array))])
+
+#endif
