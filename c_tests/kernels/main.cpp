@@ -121,6 +121,8 @@ void work(const Options &options, const std::vector<Case> &cases, Totals &totals
     Plan idle(setting.device, Case::parse("c2c 1"));
     for (size_t index; (index = options.shard.case_at(seat.take_case())) < cases.size(); seat.finish_case()) {
         const Case &c = cases[index];
+        // For the reason in blank_buffer: the last case's tables have been released.
+        if (is_simulator(setting.device)) setting.device = open_device_silently();
         setting.profile = options.profile + (options.profile.empty() || c.profile.empty() ? "" : ",") + c.profile;
         setenv("CLFFTX_DEVICE_PROFILE", setting.profile.c_str(), 1);
         std::string cause = seat.failure_of(0);

@@ -15,12 +15,17 @@ void upload(const TestDevice &device, const Buffer &buffer, const Bytes &data) {
         "clEnqueueWriteBuffer");
 }
 
+Buffer blank_buffer(const TestDevice &device, size_t bytes, cl_mem_flags flags) {
+    Buffer buffer = create_buffer(device.context, bytes, flags);
+    // Oclgrind would take a new buffer for a released one, and report the part beyond that as uninitialised.
+    if (is_simulator(device)) clRetainMemObject(buffer.get());
+    return buffer;
+}
+
 Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags flags) {
-    cl_int status;
-    cl_mem buffer = clCreateBuffer(device.context, flags | CL_MEM_COPY_HOST_PTR, data.size(),
-                                   const_cast<unsigned char *>(data.data()), &status);
-    check_opencl(status, "clCreateBuffer");
-    return {buffer, clReleaseMemObject};
+    Buffer buffer = blank_buffer(device, data.size(), flags);
+    upload(device, buffer, data);
+    return buffer;
 }
 
 Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes) {

@@ -18,6 +18,9 @@ struct Refused : Failure {
     clfftStatus status;
 };
 
+inline bool is_simulator(const TestDevice &device) { return strstr(device.name, "Oclgrind"); }
+
+Buffer blank_buffer(const TestDevice &device, size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE);
 void upload(const TestDevice &device, const Buffer &buffer, const Bytes &data);
 Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags flags = CL_MEM_READ_WRITE);
 Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes);

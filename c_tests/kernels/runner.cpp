@@ -10,7 +10,7 @@ namespace {
 class CallCounts {
   public:
     CallCounts(const TestDevice &device, const Elements &elements) : device(device), elements(elements) {
-        if (elements.side.has_callback) buffer = create_buffer(device.context, bytes());
+        if (elements.side.has_callback) buffer = blank_buffer(device, bytes());
     }
 
     void reset() const {
@@ -38,7 +38,7 @@ class CallCounts {
 };
 
 // Oclgrind sees every stray access and every read of unwritten scratch itself, if buffers are exact and fresh.
-size_t guard_bytes(const Setting &setting) { return setting.is_simulator() ? 0 : 512; }
+size_t guard_bytes(const Setting &setting) { return is_simulator(setting.device) ? 0 : 512; }
 
 bool has_double(const Setting &setting) {
     return setting.device.has_double && setting.profile.find("fp64=0") == std::string::npos;
@@ -98,7 +98,7 @@ class Trial {
         Bytes dirt = sentinels(scratch_bytes + guard_bytes(setting), SCRATCH_SENTINEL);
         Buffer scratch;
         if (scratch_bytes)
-            scratch = setting.is_simulator() ? create_buffer(device.context, scratch_bytes) : buffer_with(device, dirt);
+            scratch = is_simulator(setting.device) ? blank_buffer(device, scratch_bytes) : buffer_with(device, dirt);
         loads.reset();
         stores.reset();
 

@@ -6,8 +6,6 @@ struct Setting {
     TestDevice device;
     std::string profile; // all that CLFFTX_DEVICE_PROFILE holds for this case
     bool describes;      // print each plan's passes
-
-    bool is_simulator() const { return strstr(device.name, "Oclgrind"); }
 };
 
 // Each returns the largest error as a fraction of its tolerance, or throws a Failure.

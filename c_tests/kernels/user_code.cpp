@@ -34,8 +34,9 @@ std::string callback_source(const Case &c, bool is_input) {
     if (side.has_local_memory) source += ", __local void *shared";
     source += ") {\n    atomic_inc((volatile __global uint *)user + offset);\n    int factor = offset % 3 ? 2 : -1;\n";
     if (side.has_local_memory)
-        source += format("    volatile __local int *slot = (__local int *)shared + %d - get_local_id(0);\n"
-                         "    *slot = factor;\n    factor = *slot;\n",
+        source += format("    int slot = %d - (int)get_local_id(0);\n"
+                         "    volatile __local int *slots = (__local int *)shared;\n"
+                         "    if (slot >= 0) slots[slot] = factor, factor = slots[slot];\n",
                          CALLBACK_LOCAL_BYTES / 4 - 1);
     source += format("    %s gain = factor;\n", type);
     if (is_input)

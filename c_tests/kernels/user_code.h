@@ -3,7 +3,7 @@
 
 #include "reference.h"
 
-constexpr int CALLBACK_LOCAL_BYTES = 4096;
+constexpr int CALLBACK_LOCAL_BYTES = 256;
 
 // `pre` or `post`. It counts its calls for each element in its user data, and multiplies by `callback_gain`.
 // With a storage type, which must be half, the callback does the conversion.
