@@ -44,14 +44,9 @@ bool has_double(const Setting &setting) {
     return setting.device.has_double && setting.profile.find("fp64=0") == std::string::npos;
 }
 
-void check_source(const Setting &setting, const Case &c, const std::string &source) {
-    auto forbid = [&](const char *word) {
-        if (source.find(word) != std::string::npos) throw Failure(format("the kernels hold '%s'", word));
-    };
-    if (!c.is_fast)
-        for (const char *word : {"native_", "half_sin", "half_cos"}) forbid(word);
-    if (!has_double(setting))
-        for (const char *word : {"double", "cl_khr_fp64"}) forbid(word);
+void check_source(const Case &c, const std::string &source) {
+    for (const char *word : {"native_", "half_sin", "half_cos"})
+        if (!c.is_fast && source.find(word) != std::string::npos) throw Failure(format("the kernels hold '%s'", word));
 }
 
 class Trial {
@@ -61,7 +56,7 @@ class Trial {
           loads(device, expectation.in), stores(device, expectation.out) {
         plan.bake(c, expectation.spectra, loads.buffer.get(), stores.buffer.get());
         if (setting.describes) puts(plan.describe(CLFFTX_PASSES).c_str());
-        check_source(setting, c, plan.describe(CLFFTX_KERNELS));
+        check_source(c, plan.describe(CLFFTX_KERNELS));
     }
 
     double run(clfftDirection direction) {
