@@ -15,48 +15,17 @@
     barrier(CLK_LOCAL_MEM_FENCE); \
     const uint ticket = drawn
 
-#define await(is_needed, counter, target) \
+// Handing over a place to write needs no fence: loads are over once their values have been used.
+#define await(is_needed, counter, target, carries_data) \
     if (item == 0 && (is_needed)) { \
         while (peek(counter) < (target)) {} \
-        device_fence(); \
+        if (carries_data) device_fence(); \
     } \
-    barrier(CLK_GLOBAL_MEM_FENCE)
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-#define signal(counter) \
-    barrier(CLK_GLOBAL_MEM_FENCE); \
+#define signal(counter, carries_data) \
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
     if (item == 0) { \
-        device_fence(); \
+        if (carries_data) device_fence(); \
         atomic_inc(counter); \
     }
-
-// Accesses that the cache evicts first, which leaves it to the data between the passes.
-#if HAS_PTX
-#if IS_DOUBLE
-#define PTX_REAL "f64"
-#define PTX_REGISTER "d"
-#else
-#define PTX_REAL "f32"
-#define PTX_REGISTER "f"
-#endif
-#define get_streamed clfftx_get_streamed
-#define put_streamed clfftx_put_streamed
-#define get_streamed_pair clfftx_get_streamed_pair
-#define put_streamed_pair clfftx_put_streamed_pair
-FUNCTION real get_streamed(__global const real *p) {
-    real value;
-    asm volatile("ld.global.cs." PTX_REAL " %0, [%1];" : "=" PTX_REGISTER(value) : "l"(p));
-    return value;
-}
-FUNCTION pair get_streamed_pair(__global const pair *p) {
-    real re, im;
-    asm volatile("ld.global.cs.v2." PTX_REAL " {%0, %1}, [%2];" : "=" PTX_REGISTER(re), "=" PTX_REGISTER(im) : "l"(p));
-    return (pair)(re, im);
-}
-FUNCTION void put_streamed(__global real *p, real value) {
-    asm volatile("st.global.cs." PTX_REAL " [%0], %1;" : : "l"(p), PTX_REGISTER(value));
-}
-FUNCTION void put_streamed_pair(__global pair *p, pair value) {
-    const real re = value.x, im = value.y;
-    asm volatile("st.global.cs.v2." PTX_REAL " [%0], {%1, %2};" : : "l"(p), PTX_REGISTER(re), PTX_REGISTER(im));
-}
-#endif

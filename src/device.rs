@@ -53,12 +53,10 @@ impl Device {
     /// `portable` switches off every vendor-specific means. `profile` overrides single numbers, as in
     /// `gpu,local=16384,group=64,fp64=0`.
     pub fn new(facts: &Facts, portable: bool, profile: &str) -> Result<Self> {
-        let capability = facts.compute_capability.filter(|&capability| !portable && capability >= (7, 0));
+        let capability = facts.compute_capability.filter(|&capability| !portable && capability >= (8, 0));
         // NVIDIA's OpenCL reports 48 KiB of local memory, yet builds and runs static arrays up to the
         // hardware's limit, and does not report the size of its L2 cache.
         let (local_bytes, shared_cache_bytes) = match capability {
-            Some((7, 0)) => (95 * KIB, 0),
-            Some((7, 5)) => (63 * KIB, 0),
             Some((8, 0)) => (162 * KIB, 40 * MIB),
             Some((9, 0) | (10, _)) => (226 * KIB, 50 * MIB),
             Some((8 | 12, _)) => (98 * KIB, 0),

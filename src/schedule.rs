@@ -44,8 +44,9 @@ pub enum Argument {
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: String,
-    /// A whole program, to be built with no options.
+    /// A whole program. Its first line repeats the options, so the source alone identifies the binary.
     pub source: String,
+    pub options: String,
     pub group_size: u64,
     pub arguments: Vec<Argument>,
 }

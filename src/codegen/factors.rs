@@ -3,8 +3,10 @@
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int};
 use crate::ir::{Access, Element, Part, Port, Value};
+use crate::plan::cost::Costs;
+use crate::plan::round::Round;
 use crate::plan::shape::Dim;
-use crate::plan::stage::{Factor, Remainder};
+use crate::plan::stage::{Factor, Remainder, Stage, Step};
 use crate::plan::table::{Constants, Roots, Table};
 use crate::plan::tile::rader_instances;
 
@@ -13,10 +15,18 @@ const SMALL_TABLE: u64 = 4096;
 /// Entries up to which a table that every line shares is kept whole.
 const SHARED_TABLE: u64 = 32768;
 
+/// The rows of a butterfly's twiddles that are loaded. On a GPU the others are products of two of them, which
+/// saves most of the loads and costs a few percent of accuracy.
+fn loaded_rows(radix: u64, order: u64, costs: &Costs) -> Vec<u64> {
+    let multiplies = !costs.is_cpu() && radix >= 8 && order >= costs.device.tuned("powers", 512);
+    (1..radix).filter(|row| !multiplies || *row < 4 || row % 4 == 0).collect()
+}
+
 impl Emitter<'_> {
     pub(super) fn table(&mut self, constants: Constants) -> usize {
         let table = Table { constants, precision: self.problem.precision };
-        self.tables.iter().position(|other| *other == table).unwrap_or_else(|| {
+        let mut equal = (0..self.tables.len()).filter(|&at| self.tables[at] == table);
+        equal.nth(usize::from(self.loads_again)).unwrap_or_else(|| {
             self.tables.push(table);
             self.tables.len() - 1
         })
@@ -24,6 +34,7 @@ impl Emitter<'_> {
 
     fn entry(&mut self, constants: Constants, index: Int, guard: Condition) -> Value {
         let port = Port::Table(self.table(constants));
+        let guard = self.code.indices.and(guard, self.table_guard);
         let access = self.code.access(port, Element::Complex, index, guard);
         self.code.load(access)
     }
@@ -38,11 +49,16 @@ impl Emitter<'_> {
     ) -> Value {
         let (constants, index) = match *factor {
             Factor::Twiddle { digit, radix, ref rest } => {
-                let Some(twiddle) = self.twiddle(at.get(digit), radix, rest, at, guard) else { return value };
+                let went_forward =
+                    |round: &Round| round.core.contains(&Step::Butterfly { dim: digit, inverse: false });
+                self.loads_again = conjugate && self.geometry.pass.rounds.iter().any(went_forward);
+                let twiddle = self.twiddle(at.get(digit), radix, rest, at, guard);
+                self.loads_again = false;
+                let Some(twiddle) = twiddle else { return value };
                 return self.times(value, twiddle, conjugate);
             }
             Factor::Rotation { dim, extent, order, first, step } => {
-                let roots = Roots { order, rows: 1..2, first, step, columns: extent, less_one: false };
+                let roots = Roots { order, rows: vec![1], first, step, columns: extent, less_one: false };
                 let rotation = self.root(roots, 1, at.get(dim), extent <= SHARED_TABLE, guard);
                 return self.times(value, rotation, conjugate);
             }
@@ -66,6 +82,19 @@ impl Emitter<'_> {
         self.code.add(product, left_out)
     }
 
+    /// Loads the twiddles that follow the round's butterfly at `places`.
+    pub(super) fn prefetch_twiddles(&mut self, places: &[Position], guard: Condition) {
+        let Some(Stage::Multiply { factor: Factor::Twiddle { digit, radix, rest }, .. }) =
+            self.round.stores.first()
+        else {
+            return;
+        };
+        for row in loaded_rows(*radix, radix * rest.count, self.costs) {
+            let at = &places[row as usize];
+            self.twiddle(at.get(*digit), *radix, rest, at, guard);
+        }
+    }
+
     pub(super) fn zero_bin(&mut self, digits: &[Dim], at: &Position, guard: Condition) -> Access {
         let instances = rader_instances(self.geometry, self.round, digits, self.costs);
         let index = self.weighted(&instances.packed(), at);
@@ -80,8 +109,8 @@ impl Emitter<'_> {
     /// One entry of `roots`. Unless the table is kept `whole`, it is a coarse root corrected by a fine one.
     fn root(&mut self, roots: Roots, row: u64, column: Int, whole: bool, guard: Condition) -> Value {
         let entry = |this: &mut Self, roots: Roots, column| {
-            let index =
-                this.code.indices.linear(&[(column, 1)], ((row - roots.rows.start) * roots.columns) as i64);
+            let start = roots.rows.partition_point(|&other| other < row) as u64 * roots.columns;
+            let index = this.code.indices.linear(&[(column, 1)], start as i64);
             this.entry(Constants::Roots(roots), index, guard)
         };
         if whole {
@@ -109,35 +138,33 @@ impl Emitter<'_> {
         let column = self.weighted(&rest.weights, at);
         let roots = |rows, columns| Roots { order, rows, first: 0, step: 1, columns, less_one: false };
         let Some(row) = self.code.indices.as_constant(digit) else {
-            return Some(self.free_twiddle(digit, column, roots(0..radix, rest.count), guard));
+            return Some(self.free_twiddle(digit, column, roots(vec![], rest.count), radix, guard));
         };
         let is_shared = !rest.weights.dims().any(|dim| self.geometry.pass.loops.contains(dim));
-        let whole =
-            order <= if is_shared { SHARED_TABLE } else { self.costs.device.tuned("table", SMALL_TABLE) };
-        let entry = |this: &mut Self, row| this.root(roots(1..radix, rest.count), row, column, whole, guard);
-        // A product of two entries saves most of the loads, and costs a few percent of accuracy.
-        let saves_loads =
-            whole && !self.costs.is_cpu() && radix >= 8 && order >= self.costs.device.tuned("powers", 512);
-        match (row as u64 / 4 * 4, row as u64 % 4) {
-            (0, 0) => None,
-            (high @ 1.., low @ 1..) if saves_loads => {
-                let (high, low) = (entry(self, high), entry(self, low));
+        let whole = order <= if is_shared { SHARED_TABLE } else { SMALL_TABLE };
+        let (row, roots) = (row as u64, roots(loaded_rows(radix, order, self.costs), rest.count));
+        let mut entry = |row| self.root(roots.clone(), row, column, whole, guard);
+        match row {
+            0 => None,
+            _ if roots.rows.contains(&row) => Some(entry(row)),
+            _ => {
+                let (high, low) = (entry(row / 4 * 4), entry(row % 4));
                 Some(self.code.multiply(high, low))
             }
-            _ => Some(entry(self, row as u64)),
         }
     }
 
     /// A twiddle whose row, too, differs between work-items.
-    fn free_twiddle(&mut self, row: Int, column: Int, roots: Roots, guard: Condition) -> Value {
+    fn free_twiddle(&mut self, row: Int, column: Int, roots: Roots, radix: u64, guard: Condition) -> Value {
         if roots.order <= SMALL_TABLE {
+            let roots = Roots { rows: (0..radix).collect(), ..roots };
             let index = self.code.indices.linear(&[(row, roots.columns as i64), (column, 1)], 0);
             return self.entry(Constants::Roots(roots), index, guard);
         }
         // Of the exponent's two parts, one serves a whole butterfly and the other a whole line.
         let fixed = self.code.indices.range(column).low.unwrap_or(0) as i64;
         let parts = [self.code.indices.linear(&[(column, 1)], -fixed), self.code.indices.linear(&[], fixed)];
-        let circle = Roots { rows: 1..2, columns: roots.order, ..roots };
+        let circle = Roots { rows: vec![1], columns: roots.order, ..roots };
         let power = |this: &mut Self, part| {
             let exponent = this.code.indices.product(row, part);
             this.root(circle.clone(), 1, exponent, false, guard)
@@ -162,7 +189,7 @@ impl Emitter<'_> {
         let mirrored = self.code.conjugate_if(true, mirrored);
         let (sum, difference) = (self.code.add(bin, mirrored), self.code.subtract(bin, mirrored));
         let roots =
-            Roots { order: 2 * pairs, rows: 1..2, first: 0, step: 1, columns: pairs + 1, less_one: false };
+            Roots { order: 2 * pairs, rows: vec![1], first: 0, step: 1, columns: pairs + 1, less_one: false };
         let root = self.root(roots, 1, k, true, guard);
         let turned = self.times(difference, root, inverse);
         let quarter_turn = self.code.parts(Part::im(turned).negated(), Part::re(turned));

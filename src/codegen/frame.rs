@@ -17,6 +17,7 @@ pub const FIRST_BATCH: usize = 0;
 pub const BATCH_COUNT: usize = 1;
 pub const FIRST_REGION: usize = 2;
 
+const EMBEDDED_BYTES: u64 = 6144;
 const NAME: &str = "clfftx_transform";
 
 #[derive(Default)]
@@ -42,10 +43,10 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         }
     }
     frame.add_scratch(&ports, trails);
-    for (number, table) in tables.iter().enumerate().filter(|entry| ports.contains(&Port::Table(entry.0))) {
-        let kind = if table.holds_indices() { "uint" } else { "pair" };
-        frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
-    }
+    frame.add_tables(
+        tables.iter().enumerate().filter(|entry| ports.contains(&Port::Table(entry.0))).collect(),
+        device,
+    );
     if ports.contains(&Port::Filter) {
         let kind = if problem.is_trigonometric() { "real" } else { "pair" };
         frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
@@ -68,13 +69,20 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
     }
     frame.preamble.push("const uint item = get_local_id(0);".into());
 
-    let mut source =
-        prelude(problem.precision, program.lanes, device, trails) + &butterflies(program, problem.precision);
+    // NVIDIA's compiler ignores a register limit if it is told the group size.
+    let (options, attribute) = match program.register_limit {
+        Some(registers) => (format!("-cl-nv-maxrregcount={registers}"), String::new()),
+        None => {
+            (String::new(), format!("__attribute__((reqd_work_group_size({}, 1, 1))) ", program.group_size))
+        }
+    };
+    let mut source = format!("// Build options: {options}\n");
+    source += &prelude(problem.precision, program.lanes, device, trails);
+    source += &butterflies(program, problem.precision);
     source.extend(frame.adapters.iter().map(|(head, _)| format!("{head};\n\n")));
     let (arguments, declarations): (Vec<_>, Vec<_>) = frame.parameters.into_iter().unzip();
     source += &format!(
-        "__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void {NAME}(\n    {})\n{{\n    {}\n{}}}\n",
-        program.group_size,
+        "__kernel {attribute}void {NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),
         frame.preamble.join("\n    "),
         body.text,
@@ -82,7 +90,7 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
     if !users.is_empty() {
         source += &users_code(&source, &users, &frame.adapters);
     }
-    Kernel { name: NAME.into(), source, group_size: program.group_size, arguments }
+    Kernel { name: NAME.into(), source, options, group_size: program.group_size, arguments }
 }
 
 fn real_name(precision: Precision) -> &'static str {
@@ -90,13 +98,21 @@ fn real_name(precision: Precision) -> &'static str {
 }
 
 fn prelude(precision: Precision, lanes: u64, device: &Device, trails: bool) -> String {
-    let is_double = u8::from(precision == Precision::Double);
-    let (fma, ptx) = (u8::from(device.fma) | is_double, u8::from(device.ptx));
-    let mut text = format!("#define IS_DOUBLE {is_double}\n#define LANES {lanes}\n#define HAS_FMA {fma}\n#define HAS_PTX {ptx}\n\n");
+    let is_double = precision == Precision::Double;
+    let flags = [
+        ("IS_DOUBLE", is_double),
+        ("HAS_FMA", device.fma || is_double),
+        ("HAS_PTX", device.ptx),
+        ("TRAILS", trails),
+    ];
+    let mut text: String =
+        flags.map(|(name, is_set)| format!("#define {name} {}\n", u8::from(is_set))).concat();
+    text += &format!("#define LANES {lanes}\n\n");
     let templates = [
         (true, include_str!("../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../cl_templates/storage.cl")),
         (lanes > 1, include_str!("../../cl_templates/lanes.cl")),
+        (device.ptx, include_str!("../../cl_templates/hints.cl")),
         (trails, include_str!("../../cl_templates/trail.cl")),
     ];
     text.extend(templates.into_iter().filter(|template| template.0).flat_map(|template| [template.1, "\n"]));
@@ -158,6 +174,30 @@ impl Frame {
                 callback.local_bytes > 0,
                 is_output,
                 precision,
+            ));
+        }
+    }
+
+    /// Every buffer argument adds to the time of a launch, so small tables go into the program where it can
+    /// hold global data.
+    fn add_tables(&mut self, tables: Vec<(usize, &Table)>, device: &Device) {
+        let bytes: u64 = tables.iter().map(|entry| entry.1.bytes()).sum();
+        for (number, table) in tables {
+            let pointer = format!("__global const {} *", if table.holds_indices() { "uint" } else { "pair" });
+            if !device.ptx || bytes > device.tuned("embedded", EMBEDDED_BYTES) {
+                self.add(Argument::Table(number), format!("{pointer}restrict table{number}"));
+                continue;
+            }
+            let contents = table.contents();
+            let word = |bytes: &[u8; 4]| format!("{:#x}", u32::from_ne_bytes(*bytes));
+            let lines = contents
+                .as_chunks()
+                .0
+                .chunks(8)
+                .map(|words| words.iter().map(word).collect::<Vec<_>>().join(","));
+            let words = lines.collect::<Vec<_>>().join(",\"\n        \"");
+            self.preamble.push(format!(
+                "{pointer}table{number};\n    asm(\"{{ .global .align 128 .b32 table{number}[] = {{\"\n        \"{words}\"\n        \"}}; mov.u64 %0, table{number}; }}\" : \"=l\"(table{number}));"
             ));
         }
     }

@@ -18,6 +18,7 @@ use crate::ir::{Builder, Program};
 use crate::plan::cost::Costs;
 use crate::plan::geometry::Geometry;
 use crate::plan::launch::LaunchPlan;
+use crate::plan::registers;
 use crate::plan::round::Round;
 use crate::plan::shape::{Dim, Sizes};
 use crate::plan::table::Table;
@@ -47,29 +48,56 @@ struct Emitter<'a> {
     round: &'a Round,
     /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
     line_exists: Condition,
-    /// Whether the pass's source and sink are used just once in the launch, and need not stay in the cache.
-    streams: [bool; 2],
+    /// Whether the accesses to the pass's source and sink carry the hints of `cl_templates/hints.cl`.
+    hinted: [bool; 2],
+    register_limit: Option<u64>,
+    /// The guard under which the butterfly in hand loaded its twiddles early, so that they are found again.
+    table_guard: Condition,
+    /// Tables are read through a second argument. Otherwise the compiler would keep the forward transform's
+    /// twiddles in registers for the inverse.
+    loads_again: bool,
 }
 
 /// Adds the tables that the program reads to `tables`.
 pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
     let geometry = &launch.passes[0];
     let (code, round) = (Builder::new(costs.lanes), geometry.pass.first());
-    let mut emitter =
-        Emitter { code, problem, costs, tables, geometry, round, line_exists: ALWAYS, streams: [false; 2] };
+    let register_limit = registers::limit(&launch.passes, costs);
+    let mut emitter = Emitter {
+        code,
+        problem,
+        costs,
+        tables,
+        geometry,
+        round,
+        line_exists: ALWAYS,
+        hinted: [false; 2],
+        register_limit,
+        table_guard: ALWAYS,
+        loads_again: false,
+    };
     match &launch.trail {
         Some(trail) => emitter.trailing_passes(launch, trail),
         None => {
+            let fills_cache = !geometry.is_columnar && geometry.local_bytes(costs) > 80 << 10;
+            emitter.hinted = [geometry.has_narrow_loads(costs), fills_cache];
             let group = emitter.code.indices.variable(Variable::Group, None);
-            emitter.pass(geometry, [&launch.memories[0], &launch.memories[1]], group, &Position::default());
+            emitter.pass(
+                geometry,
+                [&launch.memories[0], &launch.memories[1]],
+                group,
+                &Position::default(),
+                Default::default(),
+            );
         }
     }
     let largest = |size: fn(&Geometry) -> u64| launch.passes.iter().map(size).max().unwrap_or(0);
-    emitter.code.finish(
+    let program = emitter.code.finish(
         geometry.group_size,
         largest(|pass| pass.tile.cells),
         largest(|pass| pass.tile.zero_bin_cells),
-    )
+    );
+    Program { register_limit, ..program }
 }
 
 impl Emitter<'_> {

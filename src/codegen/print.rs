@@ -73,15 +73,15 @@ impl<'a> Printer<'a> {
             Statement::Barrier { global: true } => {
                 "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
             }
+            Statement::IssueLoads => "issue_loads();".into(),
             Statement::TakeTicket => "take_ticket();".into(),
-            Statement::Await { counter, target, guard } => {
-                format!(
-                    "await({}, {}, {target}u);",
-                    self.condition(*guard),
-                    self.pointer("counters", *counter)
-                )
+            Statement::Await { counter, target, guard, carries_data } => {
+                let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
+                format!("await({guard}, {counter}, {target}u, {carries_data});")
             }
-            Statement::Signal { counter } => format!("signal({});", self.pointer("counters", *counter)),
+            Statement::Signal { counter, carries_data } => {
+                format!("signal({}, {carries_data});", self.pointer("counters", *counter))
+            }
         };
         self.line(line);
     }

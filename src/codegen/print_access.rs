@@ -81,7 +81,7 @@ impl<'a> Printer<'a> {
             );
         }
         let scalar = scalar_name(format.scalar);
-        let streams = access.streaming && self.ptx && format.scalar == Scalar::native(self.problem.precision);
+        let is_hinted = access.hinted && self.ptx && format.scalar == Scalar::native(self.problem.precision);
         let pointer = self.pointer(&format.name, index);
         match (format.layout, access.element) {
             (Layout::Real, Element::RealPair) => {
@@ -90,12 +90,12 @@ impl<'a> Printer<'a> {
                     _ => "true".into(),
                 };
                 (
-                    format!("{}_neighbours", if streams { "streamed" } else { "cached" }),
+                    format!("{}_neighbours", if is_hinted { "hinted" } else { "plain" }),
                     format!("{is_aligned}, {pointer}"),
                 )
             }
             (layout, _) => {
-                let kind = if streams { "streamed" } else { scalar };
+                let kind = if is_hinted { "hinted" } else { scalar };
                 match layout {
                     Layout::Interleaved => (format!("{kind}_pair"), pointer),
                     Layout::Real => ("real".into(), format!("{kind}, {pointer}")),

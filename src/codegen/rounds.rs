@@ -3,9 +3,10 @@
 use super::stages::{Sink, Source};
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
-use crate::ir::{Statement, Value};
+use crate::ir::{Port, Statement, Value};
 use crate::plan::geometry::Geometry;
 use crate::plan::memory::Memory;
+use crate::plan::registers;
 use crate::plan::shape::Dim;
 use crate::plan::stage::Step;
 use crate::plan::tile::RoundLayout;
@@ -21,6 +22,13 @@ struct Item {
     line_exists: Condition,
 }
 
+/// Statements that a pass runs as early and as late as it can. Each includes a barrier.
+#[derive(Default)]
+pub(super) struct Handover {
+    pub after_loads: Option<Statement>,
+    pub before_stores: Option<Statement>,
+}
+
 struct RoundWork<'a> {
     layout: &'a RoundLayout,
     source: &'a Memory,
@@ -32,19 +40,29 @@ struct RoundWork<'a> {
 
 impl<'a> Emitter<'a> {
     /// `outer` holds the coordinates of the loops that the launch runs outside the pass.
-    pub(super) fn pass(&mut self, geometry: &'a Geometry, ends: [&Memory; 2], group: Int, outer: &Position) {
+    pub(super) fn pass(
+        &mut self,
+        geometry: &'a Geometry,
+        ends: [&Memory; 2],
+        group: Int,
+        outer: &Position,
+        mut handover: Handover,
+    ) {
         self.geometry = geometry;
         self.code.emit(Statement::Comment(geometry.summary()));
         let memories: Vec<&Memory> =
             [ends[0]].into_iter().chain(&geometry.tile.exchanges).chain([ends[1]]).collect();
         for (at, (round, layout)) in geometry.pass.rounds.iter().zip(&geometry.tile.rounds).enumerate() {
             self.round = round;
-            if at > 0 {
+            let is_last = at + 2 == memories.len();
+            let due =
+                [handover.after_loads.take_if(|_| at == 1), handover.before_stores.take_if(|_| is_last)];
+            if at > 0 && due.iter().all(Option::is_none) {
                 // The pass may be in place: all of a group's loads precede its stores.
                 self.barrier(at == 1);
             }
+            due.into_iter().flatten().for_each(|statement| self.code.emit(statement));
             self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
-            let is_last = at + 2 == memories.len();
             self.round(&RoundWork {
                 layout,
                 source: memories[at],
@@ -54,6 +72,7 @@ impl<'a> Emitter<'a> {
                 outer,
             });
         }
+        handover.after_loads.into_iter().for_each(|statement| self.code.emit(statement));
     }
 
     fn barrier(&mut self, global: bool) {
@@ -89,14 +108,22 @@ impl<'a> Emitter<'a> {
             })
             .collect();
         // Guarded loads, not branches, let the loads of several butterflies be under way together.
-        let early = at_once > 1 || work.layout.holds_all;
+        let is_first = work.source.port != Port::Tile && !self.costs.is_cpu() && self.round.held.is_some();
+        let early = at_once > 1 || work.layout.holds_all || is_first;
         let mut loaded: Vec<_> =
             items.iter().map(|item| early.then(|| self.gather(work, item, item.exists))).collect();
+        let prefetches = is_first && self.has_room_for_twiddles(work.layout);
+        if prefetches {
+            items.iter().for_each(|item| self.prefetch_twiddles(&item.places, item.exists));
+        }
         if work.layout.holds_all {
             self.barrier(false);
+        } else if is_first && self.costs.device.ptx {
+            self.code.emit(Statement::IssueLoads);
         }
         for (item, loaded) in items.iter().zip(&mut loaded) {
             self.code.open();
+            self.table_guard = if prefetches { item.exists } else { ALWAYS };
             let mut exists = item.exists;
             if work.is_last {
                 exists = self.code.indices.and(exists, item.line_exists);
@@ -109,7 +136,18 @@ impl<'a> Emitter<'a> {
                 self.push(&self.round.stores, at, value, ALWAYS, Sink::Memory(work.sink));
             }
             self.code.close_when(exists);
+            self.table_guard = ALWAYS;
         }
+    }
+
+    /// A twiddle that misses the first-level cache takes nearly as long as the data, so both should travel
+    /// together where registers allow it.
+    fn has_room_for_twiddles(&self, layout: &RoundLayout) -> bool {
+        let twiddles = layout.at_once * (3 + self.round.radix() / 4) * self.costs.complex_bytes / 4;
+        let needed = registers::for_data(self.round, layout, self.costs)
+            + twiddles
+            + self.costs.device.tuned("prefetch", 16);
+        self.register_limit.is_some_and(|limit| limit >= needed)
     }
 
     fn item(&mut self, work: &RoundWork, number: Int) -> Item {

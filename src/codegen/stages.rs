@@ -332,7 +332,7 @@ impl Emitter<'_> {
         let guard =
             if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, self.line_exists) };
         Access {
-            streaming: self.streams[end] && memory.port != Port::Tile,
+            hinted: self.hinted[end] && memory.port != Port::Tile,
             ..self.code.access(memory.port, element, address, guard)
         }
     }

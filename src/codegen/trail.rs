@@ -3,6 +3,7 @@
 //! Each group takes a ticket, which tells it its pass, slab and lines. It waits only for groups with lower
 //! tickets. Those are running or done, so the launch cannot deadlock, in whatever order groups start.
 
+use super::rounds::Handover;
 use super::{Emitter, Position};
 use crate::ir::index::{Int, Variable, ALWAYS};
 use crate::ir::Statement;
@@ -36,23 +37,34 @@ impl<'a> Emitter<'a> {
             self.code.open();
             let mut outer = self.enter_loops(&trail.loops, slab, &Position::default());
             if at > 0 {
-                let counter = self.counter(slab, 0, at - 1, groups.len());
-                self.code.emit(Statement::Await { counter, target: groups[at - 1], guard: ALWAYS });
+                let (counter, target) = (self.counter(slab, 0, at - 1, groups.len()), groups[at - 1]);
+                self.code.emit(Statement::Await { counter, target, guard: ALWAYS, carries_data: true });
             }
+            let own = self.counter(slab, 0, at, groups.len());
+            let mut handover = Handover::default();
             if let Some(ring) = trail.ring {
                 outer = outer.with(Dim::RING, self.code.indices.divide(slab, ring).1);
-                if at == 0 {
-                    let counter = self.counter(slab, ring, last, groups.len());
-                    let guard = self.code.indices.at_least(slab, ring);
-                    self.code.emit(Statement::Await { counter, target: groups[last], guard });
-                }
+                let (counter, target) = (self.counter(slab, ring, last, groups.len()), groups[last]);
+                let guard = self.code.indices.at_least(slab, ring);
+                handover = Handover {
+                    before_stores: (at == 0).then_some(Statement::Await {
+                        counter,
+                        target,
+                        guard,
+                        carries_data: false,
+                    }),
+                    after_loads: (at == last)
+                        .then_some(Statement::Signal { counter: own, carries_data: false }),
+                };
             }
-            let hints = self.costs.device.tuned("hints", 3);
-            self.streams = [at == 0 && hints & 1 != 0, at == last && hints & 2 != 0];
-            self.pass(geometry, [&launch.memories[at], &launch.memories[at + 1]], group, &outer);
-            if at < last || trail.ring.is_some() {
-                let counter = self.counter(slab, 0, at, groups.len());
-                self.code.emit(Statement::Signal { counter });
+            self.hinted = [at == 0, at == last];
+            self.pass(geometry, [&launch.memories[at], &launch.memories[at + 1]], group, &outer, handover);
+            if at < last {
+                self.code.emit(Statement::Signal { counter: own, carries_data: true });
+            }
+            if !self.costs.device.ptx {
+                // PoCL lets every work-item follow the first into a branch that ends a block with barriers.
+                self.code.emit(Statement::Barrier { global: false });
             }
             self.code.close_when(is_mine);
         }

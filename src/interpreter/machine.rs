@@ -186,7 +186,7 @@ impl Group<'_, '_> {
     fn block(&mut self, statements: &[Statement], active: &[usize]) {
         for statement in statements {
             match *statement {
-                Statement::Comment(_) => {}
+                Statement::Comment(_) | Statement::IssueLoads => {}
                 Statement::Let(value, ref expression) => {
                     let contents = self.expression(expression, active);
                     self.set(value, contents);
@@ -223,7 +223,7 @@ impl Group<'_, '_> {
                     }
                 }
                 Statement::Barrier { .. } | Statement::TakeTicket => self.synchronise(active),
-                Statement::Await { counter, target, guard } => {
+                Statement::Await { counter, target, guard, .. } => {
                     self.synchronise(active);
                     if self.condition(guard)[0] {
                         let word = self.int(counter)[0];
@@ -235,7 +235,7 @@ impl Group<'_, '_> {
                         self.awaited.extend(self.counters.implied[&word].iter().chain([&word]));
                     }
                 }
-                Statement::Signal { counter } => {
+                Statement::Signal { counter, .. } => {
                     self.synchronise(active);
                     let word = self.int(counter)[0];
                     *self.counters.counts.entry(word).or_default() += 1;

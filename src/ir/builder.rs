@@ -29,7 +29,16 @@ impl Builder {
     pub fn finish(mut self, group_size: u64, tile_cells: u64, zero_bin_cells: u64) -> Program {
         let body = self.close();
         let Self { indices, lanes, butterflies, .. } = self;
-        Program { group_size, lanes, tile_cells, zero_bin_cells, indices, butterflies, body }
+        Program {
+            group_size,
+            lanes,
+            register_limit: None,
+            tile_cells,
+            zero_bin_cells,
+            indices,
+            butterflies,
+            body,
+        }
     }
 
     fn block(&mut self) -> &mut Block {
@@ -37,7 +46,8 @@ impl Builder {
     }
 
     pub fn emit(&mut self, statement: Statement) {
-        if matches!(statement, Statement::Barrier { .. }) {
+        if matches!(statement, Statement::Barrier { .. } | Statement::Await { .. } | Statement::Signal { .. })
+        {
             // Loading a constant again is cheaper than holding it in a register through a whole round.
             self.block().computed.clear();
         }
@@ -95,7 +105,7 @@ impl Builder {
                 .map(|lane| (indices.at_lane(at, lane), indices.condition_at_lane(guard, lane)))
                 .collect()
         };
-        Access { port, element, lanes, streaming: false }
+        Access { port, element, lanes, hinted: false }
     }
 
     pub fn load(&mut self, access: Access) -> Value {

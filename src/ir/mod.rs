@@ -45,8 +45,8 @@ pub struct Access {
     /// Each lane's index and guard; local memory holds whole vectors, and has one. A load gives zero where
     /// its guard fails.
     pub lanes: Vec<(Int, Condition)>,
-    /// The data will not be needed again, so caches may drop it first.
-    pub streaming: bool,
+    /// The access carries a hint for the caches, on devices that take one.
+    pub hinted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,17 +115,22 @@ pub enum Statement {
     Barrier {
         global: bool,
     },
+    /// Keeps the compiler from delaying the loads above it to save registers. Every work-item reaches it.
+    IssueLoads,
     /// Defines `Variable::Ticket`, the group's rank in starting order, from counter 0.
     TakeTicket,
-    /// Where the guard holds, waits until a counter reaches `target`; then sees what its signallers wrote.
+    /// Where the guard holds, waits until a counter reaches `target`; then a barrier. With `carries_data`, the
+    /// group then sees what the signallers wrote.
     Await {
         counter: Int,
         target: u64,
         guard: Condition,
+        carries_data: bool,
     },
-    /// Adds one to a counter once the whole group's accesses are done.
+    /// A barrier, then adds one to a counter.
     Signal {
         counter: Int,
+        carries_data: bool,
     },
 }
 
@@ -133,6 +138,8 @@ pub enum Statement {
 pub struct Program {
     pub group_size: u64,
     pub lanes: u64,
+    /// For each work-item, where the compiler would otherwise take so many that too few groups run at once.
+    pub register_limit: Option<u64>,
     /// Sizes of local memory, in complex cells.
     pub tile_cells: u64,
     pub zero_bin_cells: u64,

@@ -182,6 +182,8 @@ impl<'a> Chooser<'a> {
     fn find_on_chip(&mut self, length: u64, outputs: u64) -> Option<OnChip> {
         let mut candidates = vec![self.direct(length).map(|(work, recipe)| {
             let cells = if matches!(recipe, Recipe::Butterfly(_)) { 0 } else { length };
+            // With one group on a compute unit, smaller first butterflies get more loads under way.
+            let recipe = if cells > self.costs.values(8192) { recipe.with_first_last() } else { recipe };
             OnChip { recipe, work, cells, rearranged: false }
         })];
         let (factors, _) = small_factors(length, length);

@@ -40,9 +40,9 @@ impl End<'_> {
             .saturating_mul(strides.pitch(nearest))
             .saturating_mul(self.memory.element_bytes);
         let least = if self.is_store {
-            costs.device.tuned("store_run", 64)
+            costs.device.tuned("store_run", 128)
         } else {
-            costs.device.tuned("load_run", 32)
+            costs.device.tuned("load_run", 128)
         };
         self.stages.iter().any(|stage| scatters(stage)) || (self.round.held.is_some() && run_bytes < least)
     }

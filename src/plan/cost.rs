@@ -102,7 +102,15 @@ impl<'a> Costs<'a> {
         if self.is_cpu() {
             return arithmetic + 10.0 + 12.0 / radix as f64 + 6.0 * beyond(8);
         }
-        arithmetic
+        // Powers of two leave no work-item idle and no bank of local memory crowded.
+        let regular = if radix.is_multiple_of(16) {
+            3.0
+        } else if radix.is_multiple_of(8) {
+            1.0
+        } else {
+            0.0
+        };
+        arithmetic - regular
             + 20.0
             + 24.0 / radix as f64
             + 4.0 * beyond(self.values(16))
@@ -114,8 +122,10 @@ impl<'a> Costs<'a> {
     }
 
     /// How many neighbouring lines a group should take to read whole segments of memory.
-    pub fn adjacent_lines(&self, tile: &Tile) -> u64 {
-        let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { (128, 72 << 10, 32) };
+    /// A pass that `trails` finds its data in the cache, where narrow reads cost less than large tiles.
+    pub fn adjacent_lines(&self, tile: &Tile, trails: bool) -> u64 {
+        let gpu = (128, if trails { 72 << 10 } else { 140 << 10 }, if trails { 64 } else { 32 });
+        let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { gpu };
         let (wanted, roomy) = (self.device.tuned("segment", wanted), self.device.tuned("roomy", roomy));
         let mut lines =
             (wanted / self.element_bytes(tile)).min(tile.neighbours.next_power_of_two()).max(self.lanes);
@@ -136,7 +146,7 @@ impl<'a> Costs<'a> {
         if tile.cells > self.room(tile.rearranged) {
             return None;
         }
-        let lines = self.adjacent_lines(tile);
+        let lines = self.adjacent_lines(tile, false);
         let bytes = (tile.cells * lines * self.complex_bytes) as f64;
         let segment = (lines * self.element_bytes(tile)) as f64;
         let wasted = |full: f64| if lines < tile.neighbours { (full / segment).powf(1.6) } else { 0.0 };
@@ -145,8 +155,8 @@ impl<'a> Costs<'a> {
         }
         // Few groups on a compute unit cannot hide one's arithmetic behind another's loads.
         let crowding = bytes / self.device.local_bytes.max(128 << 10) as f64;
-        let memory = 1.0 + 0.3 * wasted(32.0) + 0.15 * crowding;
-        let arithmetic = work / 170.0 * (1.0 + 0.5 * crowding);
+        let memory = 1.0 + 0.4 * wasted(32.0) + 0.1 * crowding;
+        let arithmetic = work / 170.0 * (1.0 + 0.3 * crowding);
         Some((memory.powi(3) + arithmetic.powi(3)).cbrt())
     }
 }

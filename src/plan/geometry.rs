@@ -4,13 +4,12 @@ use super::coalesce::with_copies;
 use super::cost::{Costs, Tile};
 use super::memory::Memory;
 use super::pass::Pass;
+use super::registers::{self, WARP};
 use super::round::{Round, View};
 use super::shape::{Dim, Sizes};
 use super::tile::{lay_out, TileLayout};
 
-const WARP: u64 = 32;
-/// 32-bit registers of a compute unit, and those that a work-item needs besides its data.
-const REGISTERS: u64 = 65536;
+/// Registers that a work-item needs besides those for its data.
 const SPARE_REGISTERS: u64 = 26;
 
 #[derive(Debug)]
@@ -34,19 +33,36 @@ pub struct Demands {
     pub read_once: bool,
     /// Loops that the launch runs outside the pass.
     pub outer: Sizes,
-    pub group_size: Option<u64>,
+    pub shared: Option<SharedGroup>,
     /// The batch count, if the groups should shrink until there are enough to fill the device.
     pub small_batch: Option<u64>,
 }
 
+/// The work-group of a launch with several passes.
+#[derive(Clone, Copy)]
+pub struct SharedGroup {
+    pub size: u64,
+    pub cells: u64,
+}
+
 impl Geometry {
+    /// Whether a group uses only a part of each cache line that it loads.
+    pub fn has_narrow_loads(&self, costs: &Costs) -> bool {
+        self.is_columnar && self.lines * costs.complex_bytes < 128
+    }
+
+    pub fn local_bytes(&self, costs: &Costs) -> u64 {
+        (self.tile.cells + self.tile.zero_bin_cells) * costs.complex_bytes * costs.lanes
+    }
+
     /// `None` if the tile does not fit in local memory.
     pub fn new(pass: &Pass, ends: [&Memory; 2], demands: &Demands, costs: &Costs) -> Option<Self> {
         [true, false].into_iter().find_map(|generous| {
             let mut geometry = Self::oriented(pass, ends, demands, generous, costs);
             loop {
-                geometry.group_size =
-                    demands.group_size.unwrap_or_else(|| geometry.best_group(geometry.lines, costs).1);
+                geometry.group_size = demands
+                    .shared
+                    .map_or_else(|| geometry.best_group(geometry.lines, costs).1, |shared| shared.size);
                 if let Some(tile) = lay_out(&geometry, costs) {
                     return Some(Self { tile, ..geometry });
                 }
@@ -105,19 +121,25 @@ impl Geometry {
     }
 
     fn choose_lines(&self, tile: Tile, demands: &Demands, costs: &Costs) -> u64 {
-        let adjacent = costs.adjacent_lines(&tile);
-        let fitting = (costs.room(tile.rearranged) / tile.cells.max(1) * costs.lanes).max(adjacent);
-        let busy = if costs.is_cpu() {
-            (512 / self.points()).max(1) * costs.lanes
-        } else {
-            let group = demands.group_size.unwrap_or(costs.device.tuned("items", 128)).min(costs.group_limit);
-            (group * self.points_per_item(costs) / self.points()).max(1)
+        let adjacent = costs.adjacent_lines(&tile, !demands.outer.0.is_empty());
+        let room = costs.room(tile.rearranged).min(demands.shared.map_or(u64::MAX, |shared| shared.cells));
+        let fitting = (room / tile.cells.max(1) * costs.lanes).max(adjacent);
+        let busy = match demands.shared {
+            _ if costs.is_cpu() => (512 / self.points()).max(1) * costs.lanes,
+            Some(shared) => {
+                (shared.size * self.points_per_item(shared.cells, costs) + self.points() / 4) / self.points()
+            }
+            None => {
+                costs.device.tuned("items", 128).min(costs.group_limit) * self.points_per_item(0, costs)
+                    / self.points()
+            }
         };
         let mut lines = busy.clamp(adjacent, fitting);
         if tile.neighbours > 1 || costs.is_cpu() {
             lines = 1 << lines.ilog2();
-        } else if demands.group_size.is_none() {
-            let near = (lines.div_ceil(2)..=(2 * lines).min(fitting)).step_by(lines.div_ceil(16) as usize);
+        } else if demands.shared.is_none() {
+            let near =
+                (lines.div_ceil(2)..=(lines * 3 / 2).min(fitting)).step_by(lines.div_ceil(16) as usize);
             let distance = |other: u64| 0.05 * (other as f64 / lines as f64).log2().abs();
             let price = |other: u64| self.best_group(other, costs).0 + distance(other);
             lines = near.chain([lines]).min_by(|&a, &b| price(a).total_cmp(&price(b))).unwrap_or(lines);
@@ -143,8 +165,11 @@ impl Geometry {
         self.pass.rounds.iter().map(Round::radix).max().unwrap_or(1)
     }
 
-    fn points_per_item(&self, costs: &Costs) -> u64 {
-        self.largest_radix().max(costs.device.tuned("points", costs.values(16)))
+    /// Only a few groups with a large tile share a compute unit, so each needs many loads under way.
+    fn points_per_item(&self, cells: u64, costs: &Costs) -> u64 {
+        let is_large =
+            cells > costs.values(costs.device.tuned("large", if self.is_columnar { 5000 } else { 9000 }));
+        self.largest_radix().max(costs.values(costs.device.tuned("points", if is_large { 32 } else { 16 })))
     }
 
     /// The dimensions that number a round's butterflies within a group.
@@ -161,7 +186,7 @@ impl Geometry {
 
     /// Complex numbers that each work-item of such a group can keep in registers.
     pub fn register_values(group_size: u64, costs: &Costs) -> u64 {
-        costs.values(((REGISTERS / group_size).min(255) - SPARE_REGISTERS) / 2)
+        costs.values((registers::available(group_size, 1) - SPARE_REGISTERS) / 2)
     }
 
     /// The group size that leaves the fewest work-items idle, and a price that is 1 at best.
@@ -175,11 +200,17 @@ impl Geometry {
             })
             .collect();
         let useful: f64 = rounds.iter().map(|&(items, work)| items as f64 * work).sum();
-        let ideal = (self.points() * lines) as f64 / self.points_per_item(costs) as f64;
+        let ideal =
+            (self.points() * lines) as f64 / self.points_per_item(self.points() * lines, costs) as f64;
         let price = |size: u64| {
             let spent: f64 =
                 rounds.iter().map(|&(items, work)| items.next_multiple_of(size) as f64 * work).sum();
-            spent / useful + 0.3 * (size as f64 / ideal).log2().abs()
+            // Loads that wait for a second turn of the work-items cost a second trip to memory.
+            let (items, radix) = (rounds[0].0, self.pass.first().radix());
+            let is_late = items.div_ceil(size) * radix > costs.values(32).max(radix);
+            spent / useful
+                + 0.3 * (size as f64 / ideal).log2().abs()
+                + if is_late { costs.device.tuned("late", 25) as f64 / 100.0 } else { 0.0 }
         };
         let sizes = (WARP..=costs.group_limit).step_by(WARP as usize);
         let sizes = sizes.filter(|&size| {

@@ -5,7 +5,7 @@
 //! such a launch uses becomes a small ring, which need never reach device memory.
 
 use super::cost::Costs;
-use super::geometry::{Demands, Geometry};
+use super::geometry::{Demands, Geometry, SharedGroup};
 use super::memory::{Memory, Route};
 use super::round::View;
 use super::shape::{Dim, Sizes};
@@ -99,9 +99,9 @@ fn trailing(
         .max()?;
     let count = slabs.product_for(problem.batch.count);
     let hops = run.len() as u64 - 1;
-    let lag = costs.device.tuned("lag", cache / 8).div_ceil(slab_bytes * hops);
+    let lag = ((costs.device.tuned("lag", cache / 6) + slab_bytes * hops / 2) / (slab_bytes * hops)).max(1);
     let ring = (hops + 1) * lag + 1;
-    let too_large = slab_bytes * hops > costs.device.tuned("slab", cache / 6);
+    let too_large = slab_bytes * hops > costs.device.tuned("slab", cache / 3);
     if too_large
         || count.saturating_mul(slab_bytes) < cache
         || count < 2 * ring
@@ -109,15 +109,21 @@ fn trailing(
     {
         return None;
     }
-    let geometries = |group_size| -> Option<Vec<Geometry>> {
+    let geometries = |shared| -> Option<Vec<Geometry>> {
         let each = run.clone().map(|at| {
-            let demands = Demands { outer: slabs.clone(), group_size, small_batch: None, ..demands(at) };
+            let demands = Demands { outer: slabs.clone(), shared, small_batch: None, ..demands(at) };
             Geometry::new(&route.passes[at], [&route.memories[at], &route.memories[at + 1]], &demands, costs)
         });
         each.collect()
     };
-    let group_size = geometries(None)?.iter().map(|geometry| geometry.group_size).max();
-    let passes = geometries(group_size)?;
+    // The pass with the largest tile sets the size of the groups for all.
+    let alone = geometries(None)?;
+    let largest = alone.iter().max_by_key(|pass| (pass.local_bytes(costs), pass.group_size))?;
+    let shared = SharedGroup {
+        size: largest.group_size,
+        cells: (largest.pass.tile(1, false).cells * largest.lines).max(costs.values(4096)),
+    };
+    let passes = geometries(Some(shared))?;
     let ring = move_into_ring(route, run.clone(), &slabs).then_some(ring);
     let memories = route.memories[run.start..=run.end].to_vec();
     Some(LaunchPlan { passes, memories, trail: Some(Trail { loops: slabs, lag, ring }) })

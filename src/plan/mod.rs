@@ -16,6 +16,7 @@ pub mod launch;
 pub mod memory;
 mod pass;
 mod recipe;
+pub mod registers;
 pub mod round;
 pub mod scratch;
 pub mod shape;

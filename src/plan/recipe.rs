@@ -45,6 +45,13 @@ impl Recipe {
         }
     }
 
+    pub fn with_first_last(mut self) -> Self {
+        if let Self::Rounds(factors) = &mut self {
+            factors.rotate_left(1);
+        }
+        self
+    }
+
     /// The product of two recipes, flattened.
     pub fn followed_by(self, rest: Self, across_passes: bool) -> Self {
         let factors = |recipe| match recipe {

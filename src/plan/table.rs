@@ -4,13 +4,12 @@ use crate::math::circle::Circle;
 use crate::math::integers::{generator_powers, multiply_modulo};
 use crate::problem::Precision;
 use rustfft::num_complex::Complex64;
-use std::ops::Range;
 
-/// Row k, column i is w^(k * (first + step * i)) for w = exp(-2πi / order).
+/// For each k of `rows`, column i is w^(k * (first + step * i)) for w = exp(-2πi / order).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Roots {
     pub order: u64,
-    pub rows: Range<u64>,
+    pub rows: Vec<u64>,
     pub first: u64,
     pub step: u64,
     pub columns: u64,
@@ -56,7 +55,7 @@ impl Table {
 
     pub fn bytes(&self) -> u64 {
         let entries = match &self.constants {
-            Constants::Roots(roots) => (roots.rows.end - roots.rows.start) * roots.columns,
+            Constants::Roots(roots) => roots.rows.len() as u64 * roots.columns,
             Constants::Chirp { length } => *length,
             Constants::ChirpSpectrum { passes, .. } => passes.iter().product(),
             Constants::RaderSpectrum { prime } | Constants::GeneratorPowers { prime, .. } => prime - 1,
@@ -104,7 +103,7 @@ impl Roots {
             let [re, im] = circle.root(multiply_modulo(row, self.first + self.step * column, self.order));
             Complex64::new((re - f64::from(self.less_one).into()).high, im.high)
         };
-        self.rows.clone().flat_map(|row| (0..self.columns).map(move |column| entry(row, column))).collect()
+        self.rows.iter().flat_map(|&row| (0..self.columns).map(move |column| entry(row, column))).collect()
     }
 }
 

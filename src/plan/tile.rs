@@ -99,7 +99,7 @@ pub fn lay_out(geometry: &Geometry, costs: &Costs) -> Option<TileLayout> {
         let mut array =
             Array { extents: extents(shape), element_bytes: costs.complex_bytes / per_cell, pads: vec![] };
         let users = &mut layout.rounds[writer..=reader];
-        array.arrange(&rounds[writer..=reader], users, [writer == 0, reader == last], room * per_cell, costs);
+        array.arrange(&rounds[writer..=reader], users, reader == last, room * per_cell, costs);
         arrays.push((reader - writer, per_cell, array));
         writer = reader;
     }
@@ -143,7 +143,7 @@ impl Array {
         &mut self,
         rounds: &[Round],
         users: &mut [RoundLayout],
-        fixed: [bool; 2],
+        ends_pass: bool,
         room: u64,
         costs: &Costs,
     ) {
@@ -153,12 +153,9 @@ impl Array {
             0 => View::through(strides, rounds[0].stores.iter().rev()).strides,
             _ => View::through(strides, rounds[at].loads.iter()).strides,
         };
-        if !fixed[0] {
-            users[0].items = users[0].items.ordered_by(&seen_by(&self.strides(), 0));
-        }
         let orders: Vec<Vec<Sizes>> = (0..=last)
             .map(|at| match at {
-                _ if at == 0 || (at == last && fixed[1]) || costs.is_cpu() => vec![users[at].items.clone()],
+                _ if at == 0 || (at == last && ends_pass) || costs.is_cpu() => vec![users[at].items.clone()],
                 _ if at == last => vec![natural_order(&rounds[at], &users[at].items)],
                 _ => free_orders(&rounds[at], &users[at].items),
             })
@@ -180,7 +177,8 @@ impl Array {
                     .sum(),
             };
             let size = array.elements();
-            (if size > room { f64::INFINITY } else { conflicts }) + 4.0 * size as f64 / dense
+            (if size > room { f64::INFINITY } else { conflicts })
+                + if dense > 4096.0 { 12.0 } else { 4.0 } * size as f64 / dense
         };
         let mut best = price(self);
         for dim in (1..self.pads.len()).chain(1..self.pads.len().saturating_sub(1)) {
@@ -207,9 +205,14 @@ fn weighted_order(items: &Sizes, mut weights: Sizes) -> Sizes {
     items.ordered_by(&weights)
 }
 
-/// The order in which a round that rearranges the tile writes consecutive elements.
+/// The order in which a round that rearranges the tile meets consecutive elements of a whole axis. Its other
+/// side is in digits, which padding can adapt to any order.
 fn natural_order(round: &Round, items: &Sizes) -> Sizes {
-    weighted_order(items, View::through(&round.output.extents.packed(), round.stores.iter().rev()).strides)
+    let view = match round.loads.iter().any(|stage| matches!(stage, Stage::Digits(_))) {
+        true => View::through(&round.input.extents.packed(), round.loads.iter()),
+        false => View::through(&round.output.extents.packed(), round.stores.iter().rev()),
+    };
+    weighted_order(items, view.strides)
 }
 
 /// A round that reads a spectrum must follow it; any other may put any dimension first.

@@ -234,6 +234,10 @@ impl BoundKernel {
     ) -> Result<Self> {
         let Kernel { name, group_size, arguments, .. } = source;
         let mut kernel = program.kernel(name)?;
+        #[cfg(feature = "tuning")]
+        log::write(Level::Builds, || {
+            format!("options {:?}; private bytes {:?}", source.options, kernel.private_bytes(target.device))
+        });
         // A refusal found now costs nothing; one found at a later launch may come after the input is gone.
         if !device.understates_kernel_group_size() {
             let largest = kernel.largest_group(target.device)?;

@@ -31,7 +31,6 @@ pub fn dump(kernel: &Kernel) {
 }
 
 pub fn load(context: &Context, target: &Target, kernel: &Kernel, for_only_plan: bool) -> Result<Program> {
-    // Programs are built with no options, so these two decide the binary.
     let key = format!("{}\n{}", target.identity, kernel.source);
     // A file that a user's code includes may change between runs.
     let disk = DiskCache::from_environment().filter(|_| !kernel.source.contains("#include"));
@@ -90,19 +89,23 @@ fn from_binary(
     origin: &str,
 ) -> Option<Program> {
     let program = Program::with_binary(context, target.device, binary).ok()?;
-    program.build(target.device).ok()?;
-    log::write(Level::Builds, || format!("loaded {} from {origin}", kernel.name));
+    build(&program, target, kernel, &format!("loaded {} from {origin}", kernel.name)).ok()?;
     Some(program)
 }
 
 fn from_source(context: &Context, target: &Target, kernel: &Kernel) -> Result<Program> {
     let program = Program::with_source(context, &kernel.source)?;
-    let built = program.build(target.device);
+    build(&program, target, kernel, &format!("compiled {}", kernel.name))?;
+    Ok(program)
+}
+
+fn build(program: &Program, target: &Target, kernel: &Kernel, success: &str) -> Result<()> {
+    let built = program.build(target.device, &kernel.options);
     let with_log = |headline: String| match program.build_log(target.device) {
         Ok(log) if !log.is_empty() => format!("{headline}; the build log:\n{log}"),
         _ => headline,
     };
     built.map_err(|error| Error::new(error.status, with_log(error.message)).of_kernel(&kernel.name))?;
-    log::write(Level::Builds, || with_log(format!("compiled {}", kernel.name)));
-    Ok(program)
+    log::write(Level::Builds, || with_log(success.into()));
+    Ok(())
 }

@@ -22,8 +22,9 @@ impl Program {
         created!(clCreateProgramWithBinary(context.0 .0, 1, &device.0, &length, &bytes, null_mut())).map(Self)
     }
 
-    pub fn build(&self, device: Handle) -> Result<()> {
-        checked!(clBuildProgram(self.0 .0, 1, &device.0, c"".as_ptr(), None, null_mut()))
+    pub fn build(&self, device: Handle, options: &str) -> Result<()> {
+        let options = terminated(options)?;
+        checked!(clBuildProgram(self.0 .0, 1, &device.0, options.as_ptr(), None, null_mut()))
     }
 
     pub fn build_log(&self, device: Handle) -> Result<String> {
@@ -55,6 +56,13 @@ impl Kernel {
         let size: usize =
             query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_WORK_GROUP_SIZE)).value()?;
         Ok(size as u64)
+    }
+
+    /// On NVIDIA's GPUs, the registers that a work-item spills.
+    #[cfg(feature = "tuning")]
+    pub fn private_bytes(&self, device: Handle) -> Result<u64> {
+        use opencl3::kernel::CL_KERNEL_PRIVATE_MEM_SIZE;
+        query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_PRIVATE_MEM_SIZE)).value()
     }
 
     pub fn local_bytes(&self, device: Handle) -> Result<u64> {
