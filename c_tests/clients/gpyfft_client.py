@@ -59,7 +59,9 @@ def callback():
     source = b"""float2 pre(__global void *in, uint at, __global void *user) {
         return 2 * ((__global float2 *)in)[at];
     }"""
-    check(FFT(context, queue, data, callbacks={"pre": source}), data, 2 * np.fft.fft(host))
+    transform = FFT(context, queue, data)
+    transform.plan.set_callback(b"pre", source, "pre")
+    check(transform, data, 2 * np.fft.fft(host))
 
 
 # One plan outlives gpyfft's teardown at exit, which aborts clFFT.

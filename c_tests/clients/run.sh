@@ -30,7 +30,7 @@ gpyfft)
 clfft-client)
     scripts/setup.sh packages clfft-client
     default_to_pocl
-    for options in "-x 1024" "-x 60 -y 48 -b 3 -o" "-x 8 -y 6 -z 5 --double" "-x 149 --inLayout 2 --outLayout 2" \
+    for options in "-x 1024" "-x 60 -y 48 -b 3 -o" "-x 8 -y 6 -z 5 --double" "-x 243 --inLayout 2 --outLayout 2" \
         "-x 64 -y 8 --inLayout 5 --outLayout 3" "-x 64 -o --inLayout 3 --outLayout 5"; do
         # shellcheck disable=SC2086 # One word for each option.
         on_clfftx 1 clFFT-client $options
