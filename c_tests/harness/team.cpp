@@ -92,6 +92,7 @@ bool run_team(size_t jobs, unsigned timeout, const std::function<void(Seat &)> &
     for (int status; !workers.empty();) {
         auto ended = workers.extract(wait(&status));
         if (ended.empty() || status == 0) continue;
+        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) return false; // nobody reads the results
         Progress *progress = ended.mapped();
         std::string cause = cause_of_death(*progress, status);
         if (progress->library != Progress::NONE) {

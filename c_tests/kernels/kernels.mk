@@ -10,10 +10,10 @@ $(KERNEL_TESTS): $(call harness_objects,c_tests/kernels) | build/stage.stamp
 
 kernel_cases = $(patsubst %,c_tests/kernels/cases/%.txt,$(1))
 SMALL_KERNEL_CASES = $(call kernel_cases,families layouts callbacks extensions)
+OCLGRIND = CLFFTX_TEST_DEVICE=Oclgrind oclgrind --num-threads 1 --check-api
 # Unoptimised, because Oclgrind reports the optimiser's speculative loads as races, and its check for
 # uninitialised values corrupts optimised kernels.
-oclgrind = CLFFTX_TEST_DEVICE=Oclgrind oclgrind --num-threads 1 --data-races --check-api \
-    --build-options "-cl-opt-disable $(1)"
+oclgrind = $(OCLGRIND) --data-races --build-options "-cl-opt-disable $(1)"
 
 test-kernels-cpu: $(KERNEL_TESTS)
 	$< $(SMALL_KERNEL_CASES) --profile cpu
@@ -21,7 +21,9 @@ test-kernels-cpu: $(KERNEL_TESTS)
 test-kernels-gpu: $(KERNEL_TESTS)
 	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,trailing) --profile gpu
 
+# Oclgrind runs the CPU-shaped kernels only when optimised. Their groups have one work-item.
 test-kernels-oclgrind: $(KERNEL_TESTS)
+	$(OCLGRIND) $< $(SMALL_KERNEL_CASES) --profile cpu
 	$(call oclgrind) --uninitialized $< $(call kernel_cases,families) --profile gpu
 
 # The second device's compiler has no double type at all.
@@ -29,7 +31,6 @@ test-kernels-small-device: $(KERNEL_TESTS)
 	$(call oclgrind) --local-mem-size 16384 --max-wgsize 64 $< $(SMALL_KERNEL_CASES) --profile gpu
 	$(call oclgrind,-cl-ext=-cl_khr_fp64) --disable-pch --local-mem-size 16384 --max-wgsize 1 \
 	    $< $(call kernel_cases,families) --profile gpu,fp64=0
-	$(call oclgrind) $< $(call kernel_cases,families) --profile cpu
 
 TEST_PROGRAMS += $(KERNEL_TESTS)
 DRIVER_TEST_TARGETS = test-kernels-cpu test-kernels-gpu
