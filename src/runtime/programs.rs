@@ -73,7 +73,7 @@ fn binary_can_wait(target: &Target, key: &str) -> bool {
         is_new = true;
         Ok(())
     });
-    is_new && target.identity.starts_with("Portable Computing Language")
+    is_new && target.is_pocl()
 }
 
 fn remember(key: &String, binary: Vec<u8>) {
