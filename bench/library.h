@@ -20,7 +20,9 @@ class Library {
     virtual Memory &memory() = 0;
     // A library without planar data is timed on the same transform interleaved.
     virtual bool has_planar() const { return false; }
-    // Throws a Refusal for a case that the library lacks or rejects.
+    // Whether the benchmark can state this extension to the library, which may still refuse it.
+    virtual bool takes_extension(const Case &) const { return false; }
+    // Throws a Refusal for a case that the library rejects.
     virtual std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) = 0;
     // With no plan alive, drops what would make the next planning warm.
     virtual void forget() {}

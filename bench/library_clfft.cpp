@@ -105,6 +105,7 @@ class ClfftApi : public Library {
 
     Memory &memory() override { return device_memory; }
     bool has_planar() const override { return true; }
+    bool takes_extension(const Case &) const override { return flavour != ClfftFlavour::original; }
 
     std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
         set_variable("CLFFTX_PORTABLE", flavour == ClfftFlavour::portable ? "1" : "");

@@ -206,12 +206,14 @@ class Cufft : public Library {
     Cufft() { Transform(cufft, Case::parse("c2c f32 4 0"), nullptr, nullptr); }
 
     Memory &memory() override { return device; }
+    bool takes_extension(const Case &c) const override {
+        return c.is_convolution() && !c.is_double && c.bins() % 2 == 0;
+    }
 
     std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
         device.select();
         if (!c.is_extension())
             return std::make_unique<Transform>(cufft, c, arrays.input[0].get(), arrays.output[0].get());
-        if (!c.is_convolution() || c.is_double || c.bins() % 2) throw Refusal("not compared");
         if (!multiply) multiply = std::make_unique<MultiplyKernel>();
         return std::make_unique<Convolution>(cufft, *multiply, c, arrays);
     }

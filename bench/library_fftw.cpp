@@ -59,7 +59,6 @@ class Fftw : public Library {
     Memory &memory() override { return *host; }
 
     std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
-        if (c.is_extension()) throw Refusal("not compared");
         if (c.is_double) return std::make_unique<FftwPlan<Double>>(c, arrays);
         return std::make_unique<FftwPlan<Single>>(c, arrays);
     }

@@ -27,9 +27,9 @@ class Vkfft : public Library {
         : module({path}), device(device), device_memory(memory) {}
 
     Memory &memory() override { return device_memory; }
+    bool takes_extension(const Case &c) const override { return c.cosine_type(); }
 
     std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
-        if (c.is_extension() && !c.cosine_type()) throw Refusal("not compared");
         VkfftRequest request{};
         request.platform = device.platform;
         request.device = device.id;

@@ -60,7 +60,7 @@ class Worker {
             entry.cell = {};
             if (std::string cause = seat.failure_of(number); !cause.empty()) entry.give_up("fails", cause);
         }
-        for_each_running([&](Entry &entry) { ensure_open(entry); });
+        for_each_running([&](Entry &entry) { admit(entry, c); });
         if (options.prebuild) {
             for_each_running([&](Entry &entry) { bake_only(entry, c); });
         } else {
@@ -104,10 +104,11 @@ class Worker {
         return open_clfft_api(options.clfftx_path, flavour, device, *memory);
     }
 
-    void ensure_open(Entry &entry) try {
+    void admit(Entry &entry, const Case &c) try {
         if (!entry.library) entry.library = open(entry.name);
+        if (c.is_extension() && !entry.library->takes_extension(c)) entry.give_up("not run", "");
     } catch (const Refusal &refusal) {
-        entry.give_up("refuses", refusal.what());
+        entry.give_up("missing", refusal.what());
     }
 
     void for_each_running(const std::function<void(Entry &)> &step) {

@@ -8,7 +8,7 @@
 
 // One library on one case. What was not measured is NaN.
 struct Cell {
-    std::string status = "ok"; // or wrong, refuses, fails
+    std::string status = "ok"; // or wrong, refuses, fails, missing (the library), not run
     double seconds = NAN, copy_seconds = NAN, error = NAN, plan_seconds = NAN, enqueue_seconds = NAN,
            scratch_bytes = NAN;
     std::string note;
@@ -25,7 +25,10 @@ struct Row {
     // NaN unless the library ran and was right.
     double value(const std::string &library, double Cell::*field) const;
     double seconds(const std::string &library) const { return value(library, &Cell::seconds); }
-    double copies(const std::string &library) const { return seconds(library) / value(library, &Cell::copy_seconds); }
+    // A padded case's input is too small a part of its work to compare with.
+    double copies(const std::string &library) const {
+        return shape.padded ? NAN : seconds(library) / value(library, &Cell::copy_seconds);
+    }
     double faster_of(const std::string &one, const std::string &other) const {
         return std::fmin(seconds(one), seconds(other));
     }

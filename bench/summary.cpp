@@ -123,7 +123,7 @@ class Summary {
     void add_failures() {
         constexpr size_t MOST_LISTED = 8;
         for (const std::string &library : libraries_in(results))
-            for (const char *status : {"wrong", "fails", "refuses"}) {
+            for (const char *status : {"wrong", "fails", "refuses", "missing"}) {
                 size_t count = 0;
                 std::string labels;
                 for (const Row &row : results)

@@ -29,7 +29,8 @@ std::string time_of(const Row &row, const std::string &library) {
     auto cell = row.cells.find(library);
     if (cell == row.cells.end()) return "";
     if (!cell->second.is_ok()) return cell->second.status;
-    return row.is_batched() ? number("%.2f", row.copies(library)) : number("%.1f us", row.seconds(library) * 1e6);
+    return row.is_batched() && !row.shape.padded ? number("%.2f", row.copies(library))
+                                                 : number("%.1f us", row.seconds(library) * 1e6);
 }
 
 } // namespace
@@ -46,7 +47,7 @@ std::string progress_line(const Row &row, const std::vector<std::string> &librar
         }
         line += " " + cell.status;
         // clFFT refuses whole families of cases, and says only a number.
-        if (cell.status != "refuses" || library != "clfft")
+        if (!cell.note.empty() && (cell.status != "refuses" || library != "clfft"))
             line += " (" + cell.note.substr(0, cell.note.find('\n')) + ")";
     }
     return line + "\n";
@@ -61,7 +62,7 @@ std::string case_table(const Results &results) {
         double copy = NAN;
         for (const auto &cell : row.cells) copy = std::fmin(copy, cell.second.copy_seconds);
         auto &line = table.emplace_back();
-        line = {label_of(row.shape), number("%.0f", only_if(row.is_batched(), copy * 1e6))};
+        line = {label_of(row.shape), number("%.0f", only_if(row.is_batched() && !row.shape.padded, copy * 1e6))};
         for (const std::string &library : libraries) line.push_back(time_of(row, library));
         auto first = [&](double Cell::*field) { return row.value(libraries[0], field); };
         line.insert(line.end(), {number("%.1e", first(&Cell::error)), number("%.0f", first(&Cell::plan_seconds) * 1e3),
