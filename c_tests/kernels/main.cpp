@@ -102,7 +102,13 @@ class Log {
 };
 
 // The first lines from the first complaint on, or "".
-std::string complaint_in(const std::string &log) {
+std::string complaint_in(const std::string &whole_log) {
+    // NVIDIA's driver 580 says this of every kernel, whatever its source.
+    const char *always_said =
+        " is a kernel, so overriding noinline attribute. The function may be inlined when called.";
+    std::string log;
+    for (const std::string &line : split(whole_log, '\n'))
+        if (line.find(always_said) == std::string::npos) log += line + "\n";
     size_t first = std::string::npos;
     for (const char *words : {"warning", "Warning", "Invalid ", "data race", "Uninitialized", "uninitialized",
                               "divergence", "OCLGRIND", "Oclgrind -", "\tKernel: "})
