@@ -44,13 +44,9 @@ FUNCTION void put_half_pair(__global uint *p, pair value) {
 }
 
 // Two neighbouring reals move at once, unless the enqueue's offset is odd.
-#define get_neighbours(get, is_aligned, p) ((is_aligned) ? get((__global pair *)(p)) : (pair)((p)[0], (p)[1]))
-#define put_neighbours(put, is_aligned, p, value) \
-    do { if (is_aligned) put((__global pair *)(p), value); else (p)[0] = (value).x, (p)[1] = (value).y; } while (0)
-#define get_plain_neighbours(is_aligned, p) get_neighbours(get_double, is_aligned, p)
-#define put_plain_neighbours(is_aligned, p, value) put_neighbours(put_double, is_aligned, p, value)
-#define get_hinted_neighbours(is_aligned, p) get_neighbours(clfftx_get_hinted_pair, is_aligned, p)
-#define put_hinted_neighbours(is_aligned, p, value) put_neighbours(clfftx_put_hinted_pair, is_aligned, p, value)
+#define get_neighbours(is_aligned, p) ((is_aligned) ? *(__global pair *)(p) : (pair)((p)[0], (p)[1]))
+#define put_neighbours(is_aligned, p, value) \
+    do { if (is_aligned) *(__global pair *)(p) = (value); else (p)[0] = (value).x, (p)[1] = (value).y; } while (0)
 
 #define get_user_in clfftx_get_user_in
 #define put_user_out clfftx_put_user_out

@@ -42,6 +42,8 @@ pub struct Device {
     pub fma: bool,
     /// Kernels may hold inline PTX.
     pub ptx: bool,
+    /// The driver builds whole kernels from PTX, with a calling convention that is known.
+    pub takes_assembly: bool,
     /// The cache through which one work-group may hand data to another within a launch; 0 where that is not
     /// known to work.
     pub shared_cache_bytes: u64,
@@ -74,13 +76,15 @@ impl Device {
             fp64: facts.fp64,
             fma: facts.fma,
             ptx: capability.is_some(),
+            takes_assembly: capability.is_some_and(|capability| capability < (10, 0)),
             shared_cache_bytes,
             is_nvidia: facts.compute_capability.is_some(),
             overrides: vec![],
         };
         for setting in profile.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
             device.apply(setting, facts).ok_or_else(|| {
-                let known = "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0 and cache=BYTES";
+                let known =
+                    "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, assembly=0 and cache=BYTES";
                 Error::new(
                     Status::INVALID_ARG_VALUE,
                     format!("CLFFTX_DEVICE_PROFILE has `{setting}`; it takes {known}"),
@@ -97,6 +101,7 @@ impl Device {
             ("cpu", _) if text.is_empty() => self.cpu_lanes = Some(facts.float_lanes.max(4)),
             ("local", Ok(bytes @ LEAST_LOCAL_BYTES..)) => self.local_bytes = self.local_bytes.min(bytes),
             ("group", Ok(size @ 1..)) => self.group_size = self.group_size.min(size),
+            ("assembly", Ok(0)) => self.takes_assembly = false,
             ("fp64", Ok(0)) => self.fp64 = false,
             // Caches of CPUs are coherent. On other devices the setting can only lower what is known.
             ("cache", Ok(bytes)) if facts.is_cpu => self.shared_cache_bytes = bytes,
@@ -120,7 +125,7 @@ impl Device {
 
     /// The device to plan for after the driver refused a kernel made for this one.
     pub fn smaller(&self) -> Option<Self> {
-        let mut smaller = Self { ptx: false, shared_cache_bytes: 0, ..self.clone() };
+        let mut smaller = Self { ptx: false, takes_assembly: false, shared_cache_bytes: 0, ..self.clone() };
         smaller.local_bytes = self.local_bytes.min(self.reported_local_bytes);
         if smaller == *self {
             smaller.local_bytes = (self.local_bytes / 2).max(LEAST_LOCAL_BYTES).min(self.local_bytes);
@@ -146,7 +151,7 @@ impl Device {
         };
         format!(
             "schedule: {schedule}\nlocal memory: {} KiB ({} KiB reported)\ndouble precision: {}\n\
-             inline PTX: {}\nseveral passes in one launch: {cache}\n",
+             PTX: {}\nseveral passes in one launch: {cache}\n",
             self.local_bytes / KIB,
             self.reported_local_bytes / KIB,
             answer(self.fp64),

@@ -17,6 +17,7 @@ impl Status {
     pub const INVALID_HOST_PTR: Self = Self(-37);
     pub const INVALID_MEM_OBJECT: Self = Self(-38);
     pub const INVALID_ARG_INDEX: Self = Self(-49);
+    pub const INVALID_BINARY: Self = Self(-42);
     pub const INVALID_ARG_VALUE: Self = Self(-50);
     pub const INVALID_WORK_GROUP_SIZE: Self = Self(-54);
     pub const INVALID_WORK_ITEM_SIZE: Self = Self(-55);
@@ -55,6 +56,7 @@ impl Error {
             self.status,
             Status::OUT_OF_RESOURCES
                 | Status::BUILD_PROGRAM_FAILURE
+                | Status::INVALID_BINARY
                 | Status::INVALID_WORK_GROUP_SIZE
                 | Status::INVALID_WORK_ITEM_SIZE
         );

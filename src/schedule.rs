@@ -44,11 +44,20 @@ pub enum Argument {
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: String,
-    /// A whole program. Its first line repeats the options, so the source alone identifies the binary.
+    /// A whole program in OpenCL C. Its first line repeats the options.
     pub source: String,
+    /// The same program as PTX, to be built as a binary in the source's place.
+    pub assembly: Option<String>,
     pub options: String,
     pub group_size: u64,
     pub arguments: Vec<Argument>,
+}
+
+impl Kernel {
+    /// What the driver is given. It alone decides the binary.
+    pub fn text(&self) -> &str {
+        self.assembly.as_ref().unwrap_or(&self.source)
+    }
 }
 
 #[derive(Clone, Debug)]

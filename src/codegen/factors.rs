@@ -89,6 +89,9 @@ impl Emitter<'_> {
         else {
             return;
         };
+        if self.round.held != Some(*digit) {
+            return;
+        }
         for row in loaded_rows(*radix, radix * rest.count, self.costs) {
             let at = &places[row as usize];
             self.twiddle(at.get(*digit), *radix, rest, at, guard);

@@ -1,18 +1,15 @@
-//! From a planned launch to a program, and from the program to OpenCL C.
+//! From a planned launch to a program, and from the program to OpenCL C or PTX.
 #![forbid(unsafe_code)]
 
 mod factors;
-mod frame;
-mod print;
-mod print_access;
-mod print_index;
+mod opencl;
+mod ptx;
 mod rounds;
 mod spectrum;
 mod stages;
 mod trail;
 
-pub use frame::{kernel, BATCH_COUNT, FIRST_BATCH, FIRST_REGION};
-
+use crate::device::Device;
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::ir::{Builder, Program};
 use crate::plan::cost::Costs;
@@ -23,6 +20,24 @@ use crate::plan::round::Round;
 use crate::plan::shape::{Dim, Sizes};
 use crate::plan::table::Table;
 use crate::problem::Problem;
+use crate::schedule::Kernel;
+
+/// The meaning of `Launch::values`: the part of the batch, then the byte offset of each scratch region.
+pub const FIRST_BATCH: usize = 0;
+pub const BATCH_COUNT: usize = 1;
+pub const FIRST_REGION: usize = 2;
+
+const KERNEL_NAME: &str = "clfftx_transform";
+
+/// With `wide`, indices that grow with the batch have 64 bits.
+pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[Table], wide: bool) -> Kernel {
+    let kernel = opencl::kernel(program, problem, device, tables, wide);
+    if !device.takes_assembly || !ptx::can_assemble(problem) {
+        return kernel;
+    }
+    let (assembly, arguments) = ptx::assemble(program, problem, tables, wide);
+    Kernel { assembly: Some(assembly), options: String::new(), arguments, ..kernel }
+}
 
 /// An element's coordinates. Those that are missing are 0.
 #[derive(Clone, Default)]
@@ -48,7 +63,7 @@ struct Emitter<'a> {
     round: &'a Round,
     /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
     line_exists: Condition,
-    /// Whether the accesses to the pass's source and sink carry the hints of `cl_templates/hints.cl`.
+    /// Whether the accesses to the pass's source and sink carry hints for the caches.
     hinted: [bool; 2],
     register_limit: Option<u64>,
     /// The guard under which the butterfly in hand loaded its twiddles early, so that they are found again.

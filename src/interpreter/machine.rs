@@ -315,7 +315,7 @@ impl Group<'_, '_> {
     ) -> Complex64 {
         let problem = self.machine.problem;
         let is_complex = access.element == Element::Complex;
-        assert!(access.element != Element::RealPair || index % 2 == 0, "pairs are aligned");
+        assert!(access.element != Element::RealPair || index.is_multiple_of(2), "pairs are aligned");
         let packed = |store, start, bytes| {
             [0, 1].map(|part| (store, start + (index * (1 + u64::from(is_complex)) + part) * bytes, bytes))
         };

@@ -73,6 +73,23 @@ pub struct Range {
     pub high: Option<i128>,
 }
 
+impl Range {
+    /// `wide` tells whether what grows with the batch can pass 32 bits.
+    pub fn needs_64_bits(self, wide: bool) -> bool {
+        self.high.map_or(wide, |high| high > u32::MAX.into())
+    }
+}
+
+impl Sum {
+    /// The positive terms and the negative ones, which can be compared without a sign.
+    pub fn sides(&self) -> [Self; 2] {
+        [1, -1].map(|sign| {
+            let terms = self.terms.iter().map(|&(id, factor)| (id, factor * sign)).filter(|term| term.1 > 0);
+            Self { constant: (self.constant * sign).max(0), terms: terms.collect() }
+        })
+    }
+}
+
 #[derive(Debug)]
 struct Interner<T> {
     items: Vec<T>,
@@ -147,6 +164,12 @@ impl Indices {
             let add = |a: Option<i128>, b: Option<i128>| a?.checked_add(b?.checked_mul(factor.into())?);
             Range { low: add(total.low, low), high: add(total.high, high) }
         })
+    }
+
+    /// Two parts of an index, neither negative. The second becomes an offset within the instruction.
+    pub fn varying_and_fixed(&self, x: Int) -> (Sum, u64) {
+        let (sum, fixed) = (self.sum_of(x), self.range(x).low.unwrap_or(0).max(0) as i64);
+        (Sum { constant: sum.constant - fixed, terms: sum.terms.clone() }, fixed as u64)
     }
 
     fn lies_below(&self, x: Int, bound: u64) -> bool {

@@ -147,3 +147,10 @@ pub struct Program {
     pub butterflies: Vec<Butterfly>,
     pub body: Vec<Statement>,
 }
+
+impl Program {
+    /// Whether it holds several passes that trail each other.
+    pub fn trails(&self) -> bool {
+        matches!(self.body.first(), Some(Statement::TakeTicket))
+    }
+}

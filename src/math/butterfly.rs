@@ -112,10 +112,18 @@ impl Butterfly {
         let sums: Vec<_> = (1..=p / 2).map(|j| self.add(x[j], x[p - j])).collect();
         let differences: Vec<_> = (1..=p / 2).map(|j| self.add(x[j], negated(x[p - j]))).collect();
         let mut outputs = vec![sums.iter().fold(x[0], |total, &sum| self.add(total, sum)); p];
+        // The cosines add up to -1/2, so the sums can be taken relative to the first at no cost. Constant
+        // data then gives exact zeros, which clFFT's own client demands. Larger primes would lose accuracy.
+        let (mut base, mut terms) = (x[0], sums.clone());
+        if p <= 7 {
+            base = self.add(x[0], scaled(sums[0], (-0.5).into()));
+            terms[0] = [None; 2];
+            terms[1..].iter_mut().for_each(|term| *term = self.add(*term, negated(sums[0])));
+        }
         for k in 1..=p / 2 {
             let roots: Vec<_> = (1..=p / 2).map(|j| self.root(circle, j * k, p)).collect();
             let even =
-                sums.iter().zip(&roots).fold(x[0], |total, (&s, root)| self.add(total, scaled(s, root[0])));
+                terms.iter().zip(&roots).fold(base, |total, (&s, root)| self.add(total, scaled(s, root[0])));
             // With the largest sine first, the others enter as ratios below 1.
             let mut order: Vec<usize> = (0..p / 2).collect();
             order.sort_by(|&a, &b| roots[b][1].high.abs().total_cmp(&roots[a][1].high.abs()));

@@ -74,7 +74,7 @@ impl<'a> Costs<'a> {
     }
 
     pub fn largest_radix(&self) -> u64 {
-        self.device.tuned("radix", if self.is_cpu() { 16 } else { 32 })
+        self.device.tuned("radix", if self.is_cpu() { 25 } else { 32 })
     }
 
     pub fn largest_direct_prime(&self) -> u64 {

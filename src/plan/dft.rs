@@ -170,13 +170,18 @@ impl Speller {
                 across_passes: true,
             })
         };
-        // Between the passes the data takes no more room than the signal.
+        // Between two passes the data takes no more room than the signal. A pass in the middle could not work
+        // in place on that form, so longer transforms keep the imaginary parts of the two real rows.
         let half_complex = Stage::HalfComplex { dim: down, length: height };
+        let between = match rows {
+            Recipe::Passes(_) => vec![Step::Boundary],
+            _ => vec![Step::Store(half_complex.clone()), Step::Boundary, Step::Load(half_complex)],
+        };
         let rest = Remainder { weights: Sizes(vec![(along, 1)]), count: width };
         [
             vec![Step::Load(digits(height, vec![(along, 1), (down, width)]))],
             self.real(down, columns),
-            vec![Step::Store(half_complex.clone()), Step::Boundary, Step::Load(half_complex)],
+            between,
             vec![Step::Load(multiply(Factor::Twiddle { digit: down, radix: height, rest }))],
             self.complex(along, rows),
             vec![Step::Store(digits(height / 2 + 1, vec![(down, 1), (along, height)]))],

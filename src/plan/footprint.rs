@@ -49,6 +49,10 @@ impl Footprint {
         Self::new(memory, shape, [].iter())
     }
 
+    pub fn element_stride(&self, dim: Dim) -> Option<u64> {
+        Some(self.byte_strides.get(dim)? / self.element_bytes)
+    }
+
     fn stride(&self, dim: Dim) -> Option<u64> {
         self.byte_strides.get(dim).filter(|_| !self.rearranged.contains(&dim))
     }

@@ -4,6 +4,7 @@ use super::flow::side_layout;
 use super::footprint::Footprint;
 use super::pass::Pass;
 use super::shape::{Dim, Shape, Sizes};
+use super::stage::Stage;
 use crate::ir::Port;
 use crate::problem::{Aliasing, Problem, Scalar, Side, Usage};
 
@@ -52,6 +53,10 @@ impl Route {
             {
                 return Self { largest_batch: batch, ..candidate.clone() };
             }
+        }
+        if matches!(route.memories[1].port, Port::Scratch(_)) {
+            // Once the first pass is done, the input is no longer needed.
+            return route;
         }
         if count == 1 {
             route.passes.push(Pass::new(&route.passes[0].last().output, vec![]));
@@ -148,12 +153,18 @@ fn holds_intermediates(side: &Side, problem: &Problem) -> bool {
 
 /// The layout from which `pass` would work in place to `sink`.
 fn in_place_source(pass: &Pass, sink: &Memory) -> Option<Memory> {
-    let (input, view) = (&pass.first().input, pass.sink_view(&sink.strides));
-    let stride = |dim| sink.strides.get(dim).or(view.strides.get(dim));
+    let (input, written) = (&pass.first().input, pass.writes(sink));
+    let lowest_digit = |dim| {
+        pass.first().loads.iter().find_map(|stage| match stage {
+            Stage::Digits(digits) if digits.dim == dim => digits.weights.iter().find(|digit| digit.1 == 1),
+            _ => None,
+        })
+    };
+    let stride = |dim| written.element_stride(dim).or_else(|| written.element_stride(lowest_digit(dim)?.0));
     let strides =
         input.extents.significant().dims().map(|dim| Some((dim, stride(dim)?))).collect::<Option<_>>()?;
     let source = Memory { strides, ..sink.clone() };
-    let inside = pass.reads(&source).lies_within(&pass.writes(sink), &pass.loops);
+    let inside = pass.reads(&source).lies_within(&written, &pass.loops);
     (inside && input.complex == pass.last().output.complex).then_some(source)
 }
 

@@ -29,7 +29,7 @@ mod trigonometric;
 mod tests;
 
 use crate::error::{Error, Result, Status};
-use crate::problem::{Aliasing, Problem, Usage};
+use crate::problem::{Aliasing, Domain, Problem, Usage};
 use cost::Costs;
 use flow::Flow;
 use launch::LaunchPlan;
@@ -78,7 +78,9 @@ impl Plan {
             passes.len() > 1 && usage.aliasing == Aliasing::Separate && usage.output_readable;
         let without_output =
             may_be_write_only.then(|| launch(Usage { output_readable: false, ..usage })).flatten();
-        let scratch_without_output = without_output.map(|found| found.0);
+        // Two copies of real data are too much to ask of every caller for the sake of that rare case.
+        let is_modest = |needs: &ScratchNeeds| problem.domain == Domain::Complex || !needs.has_two_regions();
+        let scratch_without_output = without_output.map(|found| found.0).filter(is_modest);
         Some(Self { recipes: flow.recipes, launches, scratch, scratch_without_output, largest_batch })
     }
 }

@@ -48,6 +48,10 @@ impl ScratchNeeds {
         Self { fixed, each, divisible: route.may_divide_batch() }
     }
 
+    pub fn has_two_regions(&self) -> bool {
+        self.each[1] > 0
+    }
+
     pub fn layout(&self, batch: u64) -> ScratchLayout {
         let room = PREFERRED_BYTES.saturating_sub(self.fixed.iter().sum());
         let most =

@@ -1,1 +1,149 @@
+//! What the planner chooses, and what it needs, on invented devices.
 
+use crate::device::{Device, Facts};
+use crate::problem::*;
+use crate::schedule::Schedule;
+
+const APART: Usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true };
+const IN_PLACE: Usage = Usage { aliasing: Aliasing::InPlace, ..APART };
+
+/// Packed and in single precision; real rows are padded as for a transform in place.
+fn packed(domain: Domain, lengths: &[u64], batch: u64) -> Problem {
+    let is_real = [domain == Domain::RealToHermitian, domain == Domain::HermitianToReal];
+    let mut strides = [1, 1];
+    let axes = lengths.iter().enumerate().map(|(at, &length)| {
+        let bins = if at == 0 && domain != Domain::Complex { length / 2 + 1 } else { length };
+        let [input, output] = [0, 1].map(|end| {
+            let stride = strides[end];
+            strides[end] *= bins << u32::from(at == 0 && is_real[end]);
+            Placement { stride, window: Window::first(if is_real[end] { length } else { bins }) }
+        });
+        Axis { length, kind: Kind::Dft, input, output }
+    });
+    let axes = axes.collect();
+    let layouts = is_real.map(|real| if real { Layout::Real } else { Layout::Interleaved });
+    let [input, output] = layouts.map(|layout| Side { layout, scalar: Scalar::Float, callback: None });
+    let batch = Loop { count: batch, input_stride: strides[0], output_stride: strides[1] };
+    let (precision, loops) = (Precision::Single, vec![]);
+    Problem { precision, domain, axes, loops, batch, input, output, convolution: None, function: None }
+}
+
+fn devices() -> [Device; 4] {
+    [
+        (Facts::h100(), false, ""),
+        (Facts::h100(), true, ""),
+        (Facts::h100(), true, "local=16384,group=64"),
+        (Facts::avx2_cpu(), false, ""),
+    ]
+    .map(|(facts, portable, profile)| Device::new(&facts, portable, profile).unwrap())
+}
+
+fn on_h100(domain: Domain, lengths: &[u64], batch: u64) -> Schedule {
+    Schedule::new(&packed(domain, lengths, batch), APART, &devices()[0]).unwrap()
+}
+
+#[test]
+fn what_fits_on_the_chip_is_one_pass_without_scratch() {
+    let complex: [&[u64]; 7] = [&[1], &[8192], &[24576], &[4099], &[64, 64], &[128, 128], &[16, 16, 16]];
+    let real: [&[u64]; 3] = [&[1001], &[32768], &[96, 96]];
+    let real = real.into_iter().flat_map(|lengths| {
+        [Domain::RealToHermitian, Domain::HermitianToReal].map(|domain| (domain, lengths))
+    });
+    for (domain, lengths) in complex.into_iter().map(|lengths| (Domain::Complex, lengths)).chain(real) {
+        for usage in [APART, IN_PLACE] {
+            let schedule = Schedule::new(&packed(domain, lengths, 100), usage, &devices()[0]).unwrap();
+            assert!(schedule.describe(100).contains("passes: 1\n"), "{domain:?} {lengths:?}");
+            assert_eq!(schedule.scratch_bytes_for_any_usage(100), 0);
+        }
+    }
+}
+
+#[test]
+fn primes_get_the_method_that_suits_them() {
+    for (length, method) in [
+        (31, "31\n"),
+        (1009, "Rader"),
+        (2039, "Bluestein"),
+        (17 * 127, "Rader 127"),
+        (1_000_003, "Bluestein"),
+    ] {
+        let description = on_h100(Domain::Complex, &[length], 1).describe(1);
+        assert!(description.starts_with(&format!("axis 0: {method}")), "{description}");
+    }
+}
+
+#[test]
+fn smooth_lengths_need_at_most_one_copy_of_scratch() {
+    let sizes: [&[u64]; 7] = [
+        &[1 << 20],
+        &[3u64.pow(13)],
+        &[1 << 27],
+        &[1920, 1080],
+        &[8192, 8192],
+        &[65536, 64],
+        &[200, 300, 400],
+    ];
+    for (device, lengths) in devices().iter().flat_map(|device| sizes.map(|lengths| (device, lengths))) {
+        for domain in [Domain::Complex, Domain::RealToHermitian, Domain::HermitianToReal] {
+            for (usage, batch) in [(APART, 1), (IN_PLACE, 1), (APART, 3), (IN_PLACE, 3)] {
+                let problem = packed(domain, lengths, batch);
+                let mut copy = problem.batch.input_stride * problem.input.element_bytes() * batch;
+                let schedule = Schedule::new(&problem, usage, device).unwrap();
+                let counters = if device.shared_cache_bytes > 0 { copy / 1024 } else { 0 };
+                let scratch = schedule.scratch_bytes_for_any_usage(batch).saturating_sub(counters);
+                if domain != Domain::Complex
+                    && schedule.describe(batch).lines().next().unwrap().matches('|').count() > 1
+                {
+                    // A real axis of three or more passes keeps one more row.
+                    copy += copy / 50;
+                }
+                assert!(
+                    scratch <= copy,
+                    "{domain:?} {lengths:?} {usage:?} on {device:?}:\n{}",
+                    schedule.describe(batch)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn bluestein_scratch_does_not_grow_with_the_batch() {
+    for device in devices() {
+        let schedule = Schedule::new(&packed(Domain::Complex, &[100_003], 20_000), APART, &device).unwrap();
+        assert!(schedule.scratch_bytes_for_any_usage(20_000) <= 256 << 20);
+    }
+}
+
+#[test]
+fn tables_grow_as_the_square_root() {
+    for (domain, power) in [Domain::Complex, Domain::RealToHermitian]
+        .into_iter()
+        .flat_map(|domain| [20, 25, 30].map(|power| (domain, power)))
+    {
+        let bytes: u64 = on_h100(domain, &[1 << power], 1).tables.iter().map(|table| table.bytes()).sum();
+        assert!(bytes <= 200 << (power / 2), "{domain:?} 2^{power}: {bytes}");
+    }
+}
+
+#[test]
+fn indices_have_64_bits_only_past_32() {
+    let is_wide =
+        |schedule: Schedule| schedule.kernels.iter().any(|kernel| kernel.source.contains("(ulong)"));
+    assert!(!is_wide(on_h100(Domain::Complex, &[1 << 30], 1)));
+    assert!(!is_wide(on_h100(Domain::Complex, &[1024], 3 << 20)));
+    assert!(is_wide(on_h100(Domain::Complex, &[1024], 5 << 20)));
+    let narrow = on_h100(Domain::Complex, &[1024], 1);
+    assert!(narrow.serves(&packed(Domain::Complex, &[1024], 3 << 20)));
+    assert!(!narrow.serves(&packed(Domain::Complex, &[1024], 5 << 20)));
+}
+
+#[test]
+fn the_portable_device_gets_no_vendor_means() {
+    let schedule = Schedule::new(&packed(Domain::Complex, &[256, 256], 1000), APART, &devices()[1]).unwrap();
+    assert_eq!(schedule.kernels.len(), 2);
+    assert!(schedule.kernels.iter().all(|kernel| kernel.assembly.is_none()
+        && kernel.options.is_empty()
+        && !kernel.source.contains("asm")));
+    assert!(on_h100(Domain::Complex, &[256, 256], 1000).describe(1000).contains("launches: 1\n"));
+}

@@ -82,12 +82,12 @@ impl SharedContext {
     }
 
     pub fn built_program(&self, target: &Target, kernel: &Kernel) -> Option<Arc<Program>> {
-        self.programs.get(&(target.device, kernel.source.clone()))
+        self.programs.get(&(target.device, kernel.text().into()))
     }
 
     pub fn program(&self, target: &Target, kernel: &Kernel) -> Result<Arc<Program>> {
-        let key = (target.device, kernel.source.clone());
-        self.programs.get_or_make(&key, kernel.source.len() as u64, || {
+        let key = (target.device, kernel.text().into());
+        self.programs.get_or_make(&key, kernel.text().len() as u64, || {
             let _alone = (!target.builds_side_by_side()).then(|| lock(&self.one_build));
             programs::load(&self.context, target, kernel, self.plans.strong_count() == 1)
         })

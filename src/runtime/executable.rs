@@ -62,7 +62,8 @@ pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<
         return Ok(schedule);
     }
     let schedule = Schedule::new(problem, usage, device)?;
-    let bytes = schedule.kernels.iter().map(|kernel| kernel.source.len() as u64).sum();
+    let bytes =
+        schedule.kernels.iter().map(|kernel| (kernel.source.len() + kernel.text().len()) as u64).sum();
     SCHEDULES.get_or_make(&key, bytes, || Ok(schedule))
 }
 

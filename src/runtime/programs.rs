@@ -31,7 +31,7 @@ pub fn dump(kernel: &Kernel) {
 }
 
 pub fn load(context: &Context, target: &Target, kernel: &Kernel, for_only_plan: bool) -> Result<Program> {
-    let key = format!("{}\n{}", target.identity, kernel.source);
+    let key = format!("{}\n{}", target.identity, kernel.text());
     // A file that a user's code includes may change between runs.
     let disk = DiskCache::from_environment().filter(|_| !kernel.source.contains("#include"));
 
@@ -94,7 +94,11 @@ fn from_binary(
 }
 
 fn from_source(context: &Context, target: &Target, kernel: &Kernel) -> Result<Program> {
-    let program = Program::with_source(context, &kernel.source)?;
+    let program = match &kernel.assembly {
+        Some(assembly) => Program::with_binary(context, target.device, assembly.as_bytes())
+            .map_err(|error| error.of_kernel(&kernel.name))?,
+        None => Program::with_source(context, &kernel.source)?,
+    };
     build(&program, target, kernel, &format!("compiled {}", kernel.name))?;
     Ok(program)
 }

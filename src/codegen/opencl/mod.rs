@@ -1,24 +1,21 @@
-//! Wraps a printed body into a whole OpenCL program, and lists the arguments that it declares.
+//! Prints a program as OpenCL C: wraps its statements into a kernel, and lists the arguments that it declares.
 //!
 //! Every generated name at file scope starts with `clfftx_`; the short names are macros. A user's code comes
 //! after the kernel and after those macros are undefined, so neither can disturb the other.
 
-use super::print::{butterflies, Printer};
-use super::print_access::scalar_name;
+mod access;
+mod index;
+mod statements;
+
+use super::{BATCH_COUNT, FIRST_BATCH, FIRST_REGION, KERNEL_NAME};
 use crate::device::Device;
-use crate::ir::{Port, Program, Statement};
+use crate::ir::{Port, Program};
 use crate::plan::launch::COUNTER_REGION;
 use crate::plan::table::Table;
 use crate::problem::{Layout, Precision, Problem, Scalar, Side, UserCode};
 use crate::schedule::{Argument, Kernel};
-
-/// The meaning of `Launch::values`: the part of the batch, then the byte offset of each scratch region.
-pub const FIRST_BATCH: usize = 0;
-pub const BATCH_COUNT: usize = 1;
-pub const FIRST_REGION: usize = 2;
-
-const EMBEDDED_BYTES: u64 = 6144;
-const NAME: &str = "clfftx_transform";
+use access::scalar_name;
+use statements::{butterflies, Printer};
 
 #[derive(Default)]
 struct Frame {
@@ -30,9 +27,9 @@ struct Frame {
 }
 
 pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[Table], wide: bool) -> Kernel {
-    let body = Printer::body(program, problem, wide, device.ptx);
+    let body = Printer::body(program, problem, wide);
     let ports = body.ports.take();
-    let trails = program.body.iter().any(|statement| matches!(statement, Statement::TakeTicket));
+    let trails = program.trails();
     let mut frame = Frame::default();
     let mut users: Vec<(&str, &UserCode)> = vec![];
     for (port, side) in [(Port::Input, &problem.input), (Port::Output, &problem.output)] {
@@ -43,10 +40,10 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         }
     }
     frame.add_scratch(&ports, trails);
-    frame.add_tables(
-        tables.iter().enumerate().filter(|entry| ports.contains(&Port::Table(entry.0))).collect(),
-        device,
-    );
+    for (number, table) in tables.iter().enumerate().filter(|entry| ports.contains(&Port::Table(entry.0))) {
+        let kind = if table.holds_indices() { "uint" } else { "pair" };
+        frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
+    }
     if ports.contains(&Port::Filter) {
         let kind = if problem.is_trigonometric() { "real" } else { "pair" };
         frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
@@ -82,7 +79,7 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
     source.extend(frame.adapters.iter().map(|(head, _)| format!("{head};\n\n")));
     let (arguments, declarations): (Vec<_>, Vec<_>) = frame.parameters.into_iter().unzip();
     source += &format!(
-        "__kernel {attribute}void {NAME}(\n    {})\n{{\n    {}\n{}}}\n",
+        "__kernel {attribute}void {KERNEL_NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),
         frame.preamble.join("\n    "),
         body.text,
@@ -90,7 +87,14 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
     if !users.is_empty() {
         source += &users_code(&source, &users, &frame.adapters);
     }
-    Kernel { name: NAME.into(), source, options, group_size: program.group_size, arguments }
+    Kernel {
+        name: KERNEL_NAME.into(),
+        source,
+        assembly: None,
+        options,
+        group_size: program.group_size,
+        arguments,
+    }
 }
 
 fn real_name(precision: Precision) -> &'static str {
@@ -99,21 +103,15 @@ fn real_name(precision: Precision) -> &'static str {
 
 fn prelude(precision: Precision, lanes: u64, device: &Device, trails: bool) -> String {
     let is_double = precision == Precision::Double;
-    let flags = [
-        ("IS_DOUBLE", is_double),
-        ("HAS_FMA", device.fma || is_double),
-        ("HAS_PTX", device.ptx),
-        ("TRAILS", trails),
-    ];
+    let flags = [("IS_DOUBLE", is_double), ("HAS_FMA", device.fma || is_double), ("HAS_PTX", device.ptx)];
     let mut text: String =
         flags.map(|(name, is_set)| format!("#define {name} {}\n", u8::from(is_set))).concat();
     text += &format!("#define LANES {lanes}\n\n");
     let templates = [
-        (true, include_str!("../../cl_templates/arithmetic.cl")),
-        (true, include_str!("../../cl_templates/storage.cl")),
-        (lanes > 1, include_str!("../../cl_templates/lanes.cl")),
-        (device.ptx, include_str!("../../cl_templates/hints.cl")),
-        (trails, include_str!("../../cl_templates/trail.cl")),
+        (true, include_str!("../../../cl_templates/arithmetic.cl")),
+        (true, include_str!("../../../cl_templates/storage.cl")),
+        (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
+        (trails, include_str!("../../../cl_templates/trail.cl")),
     ];
     text.extend(templates.into_iter().filter(|template| template.0).flat_map(|template| [template.1, "\n"]));
     text
@@ -174,30 +172,6 @@ impl Frame {
                 callback.local_bytes > 0,
                 is_output,
                 precision,
-            ));
-        }
-    }
-
-    /// Every buffer argument adds to the time of a launch, so small tables go into the program where it can
-    /// hold global data.
-    fn add_tables(&mut self, tables: Vec<(usize, &Table)>, device: &Device) {
-        let bytes: u64 = tables.iter().map(|entry| entry.1.bytes()).sum();
-        for (number, table) in tables {
-            let pointer = format!("__global const {} *", if table.holds_indices() { "uint" } else { "pair" });
-            if !device.ptx || bytes > device.tuned("embedded", EMBEDDED_BYTES) {
-                self.add(Argument::Table(number), format!("{pointer}restrict table{number}"));
-                continue;
-            }
-            let contents = table.contents();
-            let word = |bytes: &[u8; 4]| format!("{:#x}", u32::from_ne_bytes(*bytes));
-            let lines = contents
-                .as_chunks()
-                .0
-                .chunks(8)
-                .map(|words| words.iter().map(word).collect::<Vec<_>>().join(","));
-            let words = lines.collect::<Vec<_>>().join(",\"\n        \"");
-            self.preamble.push(format!(
-                "{pointer}table{number};\n    asm(\"{{ .global .align 128 .b32 table{number}[] = {{\"\n        \"{words}\"\n        \"}}; mov.u64 %0, table{number}; }}\" : \"=l\"(table{number}));"
             ));
         }
     }

@@ -1,6 +1,6 @@
 //! Prints loads and stores, for every layout and storage type, lane by lane or as whole vectors.
 
-use super::print::Printer;
+use super::statements::Printer;
 use crate::ir::index::{Condition, Int, ALWAYS, NEVER};
 use crate::ir::{Access, Element, Port};
 use crate::problem::{Layout, Scalar, Side};
@@ -81,29 +81,17 @@ impl<'a> Printer<'a> {
             );
         }
         let scalar = scalar_name(format.scalar);
-        let is_hinted = access.hinted && self.ptx && format.scalar == Scalar::native(self.problem.precision);
         let pointer = self.pointer(&format.name, index);
         match (format.layout, access.element) {
-            (Layout::Real, Element::RealPair) => {
-                let is_aligned = match access.port {
-                    Port::Input | Port::Output => format!("{}_is_aligned", format.name),
-                    _ => "true".into(),
-                };
-                (
-                    format!("{}_neighbours", if is_hinted { "hinted" } else { "plain" }),
-                    format!("{is_aligned}, {pointer}"),
-                )
+            (Layout::Real, Element::RealPair) if matches!(access.port, Port::Input | Port::Output) => {
+                ("neighbours".into(), format!("{}_is_aligned, {pointer}", format.name))
             }
-            (layout, _) => {
-                let kind = if is_hinted { "hinted" } else { scalar };
-                match layout {
-                    Layout::Interleaved => (format!("{kind}_pair"), pointer),
-                    Layout::Real => ("real".into(), format!("{kind}, {pointer}")),
-                    Layout::Planar => {
-                        let imaginary = self.pointer(&format!("{}_im", format.name), index);
-                        ("planar".into(), format!("{kind}, {pointer}, {imaginary}"))
-                    }
-                }
+            (Layout::Real, Element::RealPair) => ("neighbours".into(), format!("true, {pointer}")),
+            (Layout::Real, _) => ("real".into(), format!("{scalar}, {pointer}")),
+            (Layout::Interleaved, _) => (format!("{scalar}_pair"), pointer),
+            (Layout::Planar, _) => {
+                let imaginary = self.pointer(&format!("{}_im", format.name), index);
+                ("planar".into(), format!("{scalar}, {pointer}, {imaginary}"))
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Prints symbolic integers. Each is computed where it is first needed, in 32 bits unless it can pass them.
 
-use super::print::Printer;
+use super::statements::Printer;
 use crate::ir::index::{Atom, AtomId, Condition, Int, Range, Sum, Test, Variable};
 
 impl Printer<'_> {
     fn is_long(&self, range: Range) -> bool {
-        range.high.map_or(self.wide, |high| high > u32::MAX.into())
+        range.needs_64_bits(self.wide)
     }
 
     fn index_type(&self, range: Range) -> &'static str {
@@ -103,25 +103,15 @@ impl Printer<'_> {
         self.sum(self.program.indices.sum_of(x))
     }
 
-    /// The constant part is added to the pointer apart, so that it becomes an offset within the instruction.
     pub(super) fn pointer(&mut self, base: &str, x: Int) -> String {
-        let sum = self.program.indices.sum_of(x);
-        match self.program.indices.range(x).low {
-            Some(low @ 1..) if !sum.terms.is_empty() => {
-                let varying = Sum { constant: sum.constant - low as i64, terms: sum.terms.clone() };
-                format!("{base} + {} + {low}", self.sum(&varying))
-            }
-            _ => format!("{base} + {}", self.index(x)),
+        match self.program.indices.varying_and_fixed(x) {
+            (varying, 0) => format!("{base} + {}", self.sum(&varying)),
+            (varying, fixed) => format!("{base} + {} + {fixed}", self.sum(&varying)),
         }
     }
 
-    /// Moves the negative terms of `x` to the right of a comparison with 0.
     fn comparison(&mut self, x: Int, operator: &str) -> String {
-        let sum = self.program.indices.sum_of(x);
-        let [left, right] = [1, -1].map(|sign| {
-            let terms = sum.terms.iter().map(|&(id, factor)| (id, factor * sign)).filter(|term| term.1 > 0);
-            self.sum(&Sum { constant: (sum.constant * sign).max(0), terms: terms.collect() })
-        });
+        let [left, right] = self.program.indices.sum_of(x).sides().map(|side| self.sum(&side));
         format!("{left} {operator} {right}")
     }
 

@@ -12,7 +12,6 @@ pub(super) struct Printer<'a> {
     pub problem: &'a Problem,
     /// Indices that grow with the batch need 64 bits.
     pub wide: bool,
-    pub ptx: bool,
     pub text: String,
     /// The ports that the text uses, with repeats.
     pub ports: RefCell<Vec<Port>>,
@@ -23,10 +22,10 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool, ptx: bool) -> Self {
+    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool) -> Self {
         let (text, ports, scopes, butterfly_outputs) = Default::default();
         let mut printer =
-            Self { program, problem, wide, ptx, text, ports, scopes, names_used: 0, butterfly_outputs };
+            Self { program, problem, wide, text, ports, scopes, names_used: 0, butterfly_outputs };
         printer.block(&program.body);
         printer
     }
@@ -73,7 +72,7 @@ impl<'a> Printer<'a> {
             Statement::Barrier { global: true } => {
                 "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
             }
-            Statement::IssueLoads => "issue_loads();".into(),
+            Statement::IssueLoads => r#"asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");"#.into(),
             Statement::TakeTicket => "take_ticket();".into(),
             Statement::Await { counter, target, guard, carries_data } => {
                 let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
