@@ -67,7 +67,9 @@ impl<'a> Chooser<'a> {
                 let (down, columns) = self.real_pass(height, MANY)?;
                 let (along, rows) = self.strided(length / height)?;
                 let kept = (height / 2 + 1) as f64 * 2.0 / height as f64;
-                Some((down + along * kept, RealRecipe::Split { columns: Box::new(columns), rows }))
+                // With three passes or more, the rows beyond half are scratch beyond the signal's size.
+                let excess = if matches!(rows, Recipe::Passes(_)) { 16.0 * (kept - 1.0) } else { 0.0 };
+                Some((down + along * kept + excess, RealRecipe::Split { columns: Box::new(columns), rows }))
             })
             .collect();
         cheapest(splits.into_iter().chain([full, self.real_pass(length, neighbours)]))
@@ -77,9 +79,12 @@ impl<'a> Chooser<'a> {
 
     fn real_pass(&mut self, length: u64, neighbours: u64) -> Priced<RealRecipe> {
         let full = self.on_chip(length, length / 2 + 1).and_then(|chip| {
-            // A single butterfly drops the operations on zeros.
-            let work = chip.work * if chip.cells == 0 { 1.0 } else { 2.0 };
-            let tile = Tile { cells: chip.cells, rearranged: chip.rearranged, neighbours, real: true };
+            let (work, rearranged) = match chip.recipe.first_radix() {
+                Some(radix) => (chip.work * (radix + 2) as f64 / radix as f64 + UNTANGLE_WORK + 10.0, true),
+                // A single butterfly drops the operations on zeros.
+                None => (chip.work * if chip.cells == 0 { 1.0 } else { 2.0 }, chip.rearranged),
+            };
+            let tile = Tile { cells: chip.cells, rearranged, neighbours, real: true };
             Some((self.costs.pass(&tile, work)?, RealRecipe::Full(chip.recipe)))
         });
         let halved =

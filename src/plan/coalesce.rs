@@ -30,6 +30,7 @@ impl End<'_> {
             |stage: &Stage| stage.moved_dim().is_some_and(|dim| strides.pitch(dim) <= strides.pitch(nearest));
         let scatters = |stage: &Stage| match stage {
             Stage::RaderOrder { .. } => is_nearest(stage),
+            Stage::Hermitian { low_digit: Some((digit, _)), .. } => *digit == nearest,
             // The cache gathers strided loads, but strided stores each reach memory on their own.
             Stage::Reorder { order, .. } => self.is_store && *order != Order::Reversed && is_nearest(stage),
             _ => false,
@@ -56,6 +57,7 @@ impl End<'_> {
                 Stage::Reorder { .. }
                     | Stage::RaderOrder { .. }
                     | Stage::Untangle { .. }
+                    | Stage::Hermitian { low_digit: Some(_), .. }
                     | Stage::Multiply { .. }
                     | Stage::Spectrum { .. }
             )
@@ -77,11 +79,14 @@ pub fn with_copies(pass: &Pass, ends: [&Memory; 2], wanted: bool, read_once: boo
         steps.insert(steps.len() - sink.copied_stages(&pass.loops), Step::Exchange);
     }
     let untangles = first.loads.iter().position(|stage| matches!(stage, Stage::Untangle { .. }));
-    let redoes_work = untangles
-        .is_some_and(|at| first.loads[..at].iter().any(|stage| matches!(stage, Stage::Multiply { .. })));
+    let is_costly = |at: usize| {
+        let multiplies = first.loads[..at].iter().any(|stage| matches!(stage, Stage::Multiply { .. }));
+        let is_ragged = matches!(first.loads[at], Stage::Untangle { dim, pairs, .. } if !pairs.is_power_of_two() && ends[0].strides.pitch(dim) == 1);
+        multiplies || is_ragged
+    };
     match untangles {
         // Untangling loads every bin twice.
-        Some(at) if read_once || wanted && redoes_work => steps.insert(at, Step::Exchange),
+        Some(at) if read_once || wanted && is_costly(at) => steps.insert(at, Step::Exchange),
         _ if wanted && source.wants_copy(&pass.loops, costs) => {
             steps.insert(source.copied_stages(&pass.loops), Step::Exchange);
         }

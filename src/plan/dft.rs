@@ -133,19 +133,7 @@ impl Speller {
     pub fn real(&mut self, dim: Dim, recipe: &RealRecipe) -> Vec<Step> {
         let length = recipe.length();
         match recipe {
-            RealRecipe::Full(recipe) => {
-                let mut steps = vec![Step::Load(Stage::Real { imaginary: false })];
-                steps.extend(self.complex(dim, recipe));
-                if length > 1 {
-                    steps.push(Step::Store(Stage::Hermitian {
-                        dim,
-                        length,
-                        extent: recipe.outputs(),
-                        low_digit: None,
-                    }));
-                }
-                steps
-            }
+            RealRecipe::Full(recipe) => self.real_as_complex(dim, recipe),
             RealRecipe::Halved(recipe) => [
                 vec![Step::Load(Stage::Pairs { dim, pairs: length / 2 })],
                 self.complex(dim, recipe),
@@ -154,6 +142,32 @@ impl Speller {
             .concat(),
             RealRecipe::Split { columns, rows } => self.real_split(dim, columns, rows),
         }
+    }
+
+    fn real_as_complex(&mut self, dim: Dim, recipe: &Recipe) -> Vec<Step> {
+        let length = recipe.length();
+        let mut steps = vec![Step::Load(Stage::Real { imaginary: false })];
+        steps.extend(self.complex(dim, recipe));
+        // The first butterflies get real data, so only half of their outputs need to go on.
+        let low_digit = recipe.first_radix().and_then(|radix| {
+            let [_, _, Step::Butterfly { dim: digit, .. }, .., Step::Store(Stage::Digits(join))] =
+                steps.as_mut_slice()
+            else {
+                return None;
+            };
+            join.extents.set(*digit, radix / 2 + 1);
+            Some((*digit, radix))
+        });
+        if let Some((dim, radix)) = low_digit {
+            steps.insert(
+                3,
+                Step::Store(Stage::Hermitian { dim, length: radix, extent: radix, low_digit: None }),
+            );
+        }
+        if length > 1 {
+            steps.push(Step::Store(Stage::Hermitian { dim, length, extent: recipe.outputs(), low_digit }));
+        }
+        steps
     }
 
     fn real_split(&mut self, dim: Dim, columns: &RealRecipe, rows: &Recipe) -> Vec<Step> {

@@ -169,7 +169,13 @@ impl Geometry {
     fn points_per_item(&self, cells: u64, costs: &Costs) -> u64 {
         let is_large =
             cells > costs.values(costs.device.tuned("large", if self.is_columnar { 5000 } else { 9000 }));
-        self.largest_radix().max(costs.values(costs.device.tuned("points", if is_large { 32 } else { 16 })))
+        let points = match is_large {
+            true if self.pass.tile(1, false).rearranged => 16,
+            true => 32,
+            false if self.is_columnar || cells > costs.values(2048) => 16,
+            false => 10,
+        };
+        self.largest_radix().max(costs.values(costs.device.tuned("points", points)))
     }
 
     /// The dimensions that number a round's butterflies within a group.

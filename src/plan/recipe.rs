@@ -21,7 +21,7 @@ pub enum Recipe {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RealRecipe {
-    /// A complex transform of the same length, half of whose bins are kept.
+    /// A complex transform of the same length, without what only the upper half of its bins needs.
     Full(Recipe),
     /// A complex transform of half the length, within one kernel.
     Halved(Recipe),
@@ -42,6 +42,14 @@ impl Recipe {
         match self {
             Self::Bluestein { outputs, .. } => *outputs,
             _ => self.length(),
+        }
+    }
+
+    /// For several rounds of which the first is a plain butterfly.
+    pub fn first_radix(&self) -> Option<u64> {
+        match self {
+            Self::Rounds(factors) if matches!(factors[0], Self::Butterfly(_)) => Some(factors[0].length()),
+            _ => None,
         }
     }
 

@@ -95,7 +95,7 @@ fn smooth_lengths_need_at_most_one_copy_of_scratch() {
                     && schedule.describe(batch).lines().next().unwrap().matches('|').count() > 1
                 {
                     // A real axis of three or more passes keeps one more row.
-                    copy += copy / 50;
+                    copy += copy / 16;
                 }
                 assert!(
                     scratch <= copy,
