@@ -75,7 +75,8 @@ fn blames_resources(error: &Error) -> bool {
 }
 
 impl Executable {
-    /// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal.
+    /// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal,
+    /// unless something else fails on the way.
     pub fn build(
         shared: &SharedContext,
         target: &Target,
@@ -89,9 +90,9 @@ impl Executable {
         let mut device = device.clone();
         let mut first_refusal = None;
         loop {
-            let attempt = schedule(problem, usage, &device)
-                .and_then(|schedule| Self::realise(shared, target, problem, usage, &device, schedule));
-            let error = match attempt {
+            let schedule =
+                schedule(problem, usage, &device).map_err(|error| first_refusal.take().unwrap_or(error))?;
+            let error = match Self::realise(shared, target, problem, usage, &device, schedule) {
                 Ok(executable) => return Ok(executable),
                 Err(error) => error,
             };
@@ -99,7 +100,7 @@ impl Executable {
             let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
             match device.smaller().filter(|_| error.is_refusal && !is_users_mistake) {
                 Some(smaller) => device = smaller,
-                None if is_users_mistake => return Err(error),
+                None if is_users_mistake || !error.is_refusal => return Err(error),
                 None => return Err(first_refusal.unwrap_or(error)),
             }
             log::write(Level::Summary, || format!("trying smaller kernels after: {}", error.message));
