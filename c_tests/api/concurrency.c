@@ -26,6 +26,7 @@ static void bake_and_transform(size_t index) {
 }
 
 static void eight_threads_bake_one_plan(void) {
+    avoid_retries();
     start(complex_shape(16, 0, 0));
     run_threads(THREADS, bake_and_transform);
     CHECK_EQ(spy->compiles, 1);
@@ -37,6 +38,7 @@ static void transform_with_own_plan(size_t index) {
 }
 
 static void eight_threads_bake_equal_plans(void) {
+    avoid_retries();
     start(complex_shape(16, 0, 0));
     run_threads(THREADS, transform_with_own_plan);
     CHECK_EQ(spy->compiles, 1);
@@ -81,7 +83,11 @@ static void race_two_queues(void) { race(new_queue(0), new_queue(0)); }
 static void race_threads(void) { run_threads(2, bake_and_transform); }
 
 static void race_out_of_order(void) {
-    cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_command_queue_properties offered;
+    CHECK_CL(clGetDeviceInfo(device.id, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered, NULL));
+    offered &= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    if (!offered) puts("This driver has no out-of-order queues, so the queue is an ordinary one");
+    cl_command_queue queue = new_queue(offered);
     race(queue, queue);
 }
 
@@ -173,6 +179,7 @@ static void several_queues_fill_every_event_slot(void) {
 static const char *stalled_call;
 static atomic_flag has_stalled = ATOMIC_FLAG_INIT;
 static sem_t stalled, resume;
+static TestDevice overtaker;
 
 static cl_int stall(const char *call) {
     if (strcmp(call, stalled_call) == 0 && !atomic_flag_test_and_set(&has_stalled)) {
@@ -188,23 +195,27 @@ static void stall_or_overtake(size_t index) {
         return;
     }
     sem_wait(&stalled);
-    check_shape(shape_needing_scratch());
+    Job job = job_new(&overtaker, shape_needing_scratch(), 1);
+    run_job(make_plan(overtaker.context, job.shape), &job, overtaker.queue);
+    job_free(&job);
     sem_post(&resume);
 }
 
-static void overtake(const char *call) {
+static void overtake(const char *call, int in_own_context) {
     start(complex_shape(16, 0, 0));
+    overtaker = in_own_context ? open_test_device() : device;
     stalled_call = call;
     CHECK(sem_init(&stalled, 0, 0) == 0 && sem_init(&resume, 0, 0) == 0);
     spy->before = stall;
     run_threads(2, stall_or_overtake);
 }
 
-static void compile_blocks_no_other_plan(void) { overtake("clBuildProgram"); }
-static void enqueue_blocks_no_other_plan(void) { overtake("clEnqueueNDRangeKernel"); }
+/* On some drivers the builds of one context take turns. */
+static void compile_blocks_no_other_context(void) { overtake("clBuildProgram", 1); }
+static void enqueue_blocks_no_other_plan(void) { overtake("clEnqueueNDRangeKernel", 0); }
 
 MAIN(CASE(eight_threads_bake_one_plan), CASE(eight_threads_bake_equal_plans), CASE(one_plan_on_two_queues),
      CASE(one_plan_from_two_threads), CASE(one_plan_on_an_out_of_order_queue),
      CASE(held_transform_does_not_hold_up_another), CASE(bake_while_the_queue_waits), CASE(bake_with_no_queue),
-     CASE(bake_notifier_is_called), CASE(several_queues_fill_every_event_slot), CASE(compile_blocks_no_other_plan),
+     CASE(bake_notifier_is_called), CASE(several_queues_fill_every_event_slot), CASE(compile_blocks_no_other_context),
      CASE(enqueue_blocks_no_other_plan))

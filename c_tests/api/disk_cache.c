@@ -16,6 +16,7 @@ static struct {
 } next = {.location = CLFFT_INPLACE};
 
 static void transform_once(void) {
+    avoid_retries();
     start_spy();
     spy->driver_version = next.driver_version;
     spy->device_name = next.device_name;

@@ -148,6 +148,18 @@ static void retries_end(void) {
     check_nothing_held();
 }
 
+static cl_int refuse_and_then_fail(const char *call) {
+    static int builds;
+    if (strcmp(call, "clBuildProgram") != 0) return CL_SUCCESS;
+    return builds++ ? FAULT : CL_OUT_OF_RESOURCES;
+}
+
+static void fault_during_a_retry_is_reported(void) {
+    start_as_a_gpu();
+    spy->before = refuse_and_then_fail;
+    CHECK_STATUS(bake(make_plan(device.context, complex_shape(16, 0, 0))), FAULT);
+}
+
 MAIN(CASE(plan_with_scratch), CASE(plan_with_many_passes_and_tables), CASE(plan_from_cached_binaries),
      CASE(refused_build_is_retried_smaller), CASE(kernel_too_large_for_its_group_is_retried_smaller),
-     CASE(refused_launch_is_retried_smaller), CASE(retries_end))
+     CASE(refused_launch_is_retried_smaller), CASE(retries_end), CASE(fault_during_a_retry_is_reported))

@@ -49,6 +49,7 @@ static void logs_when_asked(void) {
 
 static void start_dumping(void) {
     clfftSetupData setup = {.debugFlags = CLFFT_DUMP_PROGRAMS};
+    avoid_retries();
     open_device();
     CHECK_FFT(clfftSetup(&setup));
 }

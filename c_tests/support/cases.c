@@ -10,7 +10,7 @@
 #include "check.h"
 
 /* Turns a hang into a failure. */
-enum { PATIENCE_SECONDS = 900, MAX_THREADS = 16 };
+enum { PATIENCE_SECONDS = 300, MAX_THREADS = 16 };
 
 int start_process(void (*run)(void)) {
     fflush(NULL);

@@ -4,6 +4,8 @@ TestDevice device;
 
 void open_device(void) { device = open_test_device(); }
 
+void avoid_retries(void) { setenv("CLFFTX_DEVICE_PROFILE", "group=32", 1); }
+
 cl_command_queue new_queue(cl_command_queue_properties properties) {
     cl_int status;
     cl_command_queue queue = clCreateCommandQueue(device.context, device.id, properties, &status);
@@ -21,12 +23,6 @@ cl_event new_gate(void) {
 void open_gate(cl_event gate) {
     CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
     CHECK_CL(clReleaseEvent(gate));
-}
-
-cl_uint context_references(cl_context context) {
-    cl_uint count;
-    CHECK_CL(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
-    return count;
 }
 
 void apply_shape(clfftPlanHandle plan, Shape shape) {

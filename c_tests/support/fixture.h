@@ -11,11 +11,12 @@
 /* The device of the running case. */
 extern TestDevice device;
 void open_device(void);
+/* For cases that count programs: small work-groups, so that no driver refuses the first kernel. */
+void avoid_retries(void);
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_event new_gate(void);
 /* Completes and releases the user event. */
 void open_gate(cl_event gate);
-cl_uint context_references(cl_context context);
 
 /* An unbaked plan with the shape's settings. */
 clfftPlanHandle make_plan(cl_context context, Shape shape);
