@@ -103,8 +103,9 @@ impl Device {
             ("group", Ok(size @ 1..)) => self.group_size = self.group_size.min(size),
             ("assembly", Ok(0)) => self.takes_assembly = false,
             ("fp64", Ok(0)) => self.fp64 = false,
-            // Caches of CPUs are coherent. On other devices the setting can only lower what is known.
-            ("cache", Ok(bytes)) if facts.is_cpu => self.shared_cache_bytes = bytes,
+            // Caches of CPUs are coherent, but llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
+            // On other devices the setting can only lower what is known.
+            ("cache", Ok(bytes)) if facts.is_cpu && facts.float_lanes >= 4 => self.shared_cache_bytes = bytes,
             ("cache", Ok(bytes)) => self.shared_cache_bytes = self.shared_cache_bytes.min(bytes),
             _ if cfg!(feature = "tuning") => self.overrides.push((key.into(), text.into())),
             _ => return None,
