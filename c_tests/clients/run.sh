@@ -30,7 +30,8 @@ gpyfft)
 clfft-client)
     scripts/setup.sh packages clfft-client
     default_to_pocl
-    for options in "-x 1024" "-x 60 -y 48 -b 3 -o" "-x 8 -y 6 -z 5 --double" "-x 243 --inLayout 2 --outLayout 2" \
+    for options in "-x 1024" "-x 60 -y 48 -b 3 -o" "-x 8 -y 6 -z 5 --double" "-x 120 --inLayout 2 --outLayout 2" \
+        "-x 7" "-x 1000" "-x 5 -y 4" "-x 25 -y 25 -z 25" \
         "-x 64 -y 8 --inLayout 5 --outLayout 3" "-x 64 -o --inLayout 3 --outLayout 5"; do
         # shellcheck disable=SC2086 # One word for each option.
         on_clfftx 1 clFFT-client $options
