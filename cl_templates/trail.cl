@@ -29,5 +29,4 @@
     if (item == 0) { \
         if (carries_data) device_fence(); \
         atomic_inc(counter); \
-    } \
-    if (!HAS_PTX) barrier(CLK_GLOBAL_MEM_FENCE)
+    }

@@ -24,7 +24,7 @@ impl End<'_> {
         if costs.is_cpu() {
             // Lanes lie far apart here, and a butterfly's strides on top of that would thrash the cache.
             return self.round.held.is_some()
-                && ordered.without(loops).product() > costs.device.tuned("direct", 32);
+                && ordered.without(loops).product() > costs.device.tuned("direct", 64);
         }
         let is_nearest =
             |stage: &Stage| stage.moved_dim().is_some_and(|dim| strides.pitch(dim) <= strides.pitch(nearest));

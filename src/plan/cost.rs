@@ -100,7 +100,11 @@ impl<'a> Costs<'a> {
         }
         let beyond = |values: u64| radix.saturating_sub(values) as f64 / values as f64;
         if self.is_cpu() {
-            return arithmetic + 10.0 + 12.0 / radix as f64 + 6.0 * beyond(8);
+            return arithmetic
+                + 10.0
+                + 12.0 / radix as f64
+                + 6.0 * beyond(8)
+                + if radix == 16 { 2.0 } else { 0.0 };
         }
         // Powers of two leave no work-item idle and no bank of local memory crowded.
         let regular = if radix.is_multiple_of(16) {

@@ -125,7 +125,7 @@ impl Geometry {
         let room = costs.room(tile.rearranged).min(demands.shared.map_or(u64::MAX, |shared| shared.cells));
         let fitting = (room / tile.cells.max(1) * costs.lanes).max(adjacent);
         let busy = match demands.shared {
-            _ if costs.is_cpu() => (512 / self.points()).max(1) * costs.lanes,
+            _ if costs.is_cpu() => (256 / self.points()).max(1) * costs.lanes,
             Some(shared) => {
                 (shared.size * self.points_per_item(shared.cells, costs) + self.points() / 4) / self.points()
             }
