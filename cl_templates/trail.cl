@@ -23,7 +23,6 @@
     } \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-// Without the last barrier, PoCL 3.1 lets every work-item follow the first one into the branch.
 #define signal(counter, carries_data) \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
     if (item == 0) { \
