@@ -76,7 +76,7 @@ struct Emitter<'a> {
 /// Adds the tables that the program reads to `tables`.
 pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
     let geometry = &launch.passes[0];
-    let (code, round) = (Builder::new(costs.lanes), geometry.pass.first());
+    let (code, round) = (Builder::new(costs.lanes, problem.precision), geometry.pass.first());
     let register_limit = registers::limit(&launch.passes, costs);
     let mut emitter = Emitter {
         code,

@@ -3,11 +3,13 @@
 use super::index::{Condition, Indices, Int, ALWAYS, NEVER};
 use super::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Known};
+use crate::problem::Precision;
 use std::collections::HashMap;
 
 pub struct Builder {
     pub indices: Indices,
     lanes: u64,
+    precision: Precision,
     butterflies: Vec<Butterfly>,
     known: Vec<Known>,
     /// The open blocks, outermost first.
@@ -21,9 +23,16 @@ struct Block {
 }
 
 impl Builder {
-    pub fn new(lanes: u64) -> Self {
+    pub fn new(lanes: u64, precision: Precision) -> Self {
         let blocks = vec![Block::default()];
-        Self { indices: Indices::default(), lanes, butterflies: vec![], known: vec![Known::Zero], blocks }
+        Self {
+            indices: Indices::default(),
+            lanes,
+            precision,
+            butterflies: vec![],
+            known: vec![Known::Zero],
+            blocks,
+        }
     }
 
     pub fn finish(mut self, group_size: u64, tile_cells: u64, zero_bin_cells: u64) -> Program {
@@ -206,7 +215,7 @@ impl Builder {
         let known: Vec<Known> = inputs.iter().map(|&input| self.known(input)).collect();
         let existing = self.butterflies.iter().position(|b| b.inputs == known && b.inverse == inverse);
         let butterfly = existing.unwrap_or_else(|| {
-            self.butterflies.push(Butterfly::new(known, inverse));
+            self.butterflies.push(Butterfly::new(known, inverse, self.precision == Precision::Single));
             self.butterflies.len() - 1
         });
         let outputs = self.known.len()..self.known.len() + inputs.len();

@@ -40,12 +40,14 @@ type Complex = [Scalar; 2];
 pub struct Butterfly {
     pub inputs: Vec<Known>,
     pub inverse: bool,
+    /// The constants will be rounded to single precision.
+    is_single: bool,
     pub operations: Vec<Operation>,
     pub outputs: Vec<Complex>,
 }
 
 impl Butterfly {
-    pub fn new(inputs: Vec<Known>, inverse: bool) -> Self {
+    pub fn new(inputs: Vec<Known>, inverse: bool, is_single: bool) -> Self {
         let register = |register, present: bool| present.then_some(Term { register, factor: 1.0.into() });
         let values: Vec<Complex> = (inputs.iter().enumerate())
             .map(|(j, &known)| {
@@ -53,7 +55,7 @@ impl Butterfly {
             })
             .collect();
         let circle = Circle::new(inputs.len() as u64);
-        let mut butterfly = Self { inputs, inverse, operations: Vec::new(), outputs: Vec::new() };
+        let mut butterfly = Self { inputs, inverse, is_single, operations: Vec::new(), outputs: Vec::new() };
         butterfly.outputs = butterfly.transform(&values, &circle);
         if inverse {
             butterfly.outputs[1..].reverse();
@@ -124,17 +126,28 @@ impl Butterfly {
             let roots: Vec<_> = (1..=p / 2).map(|j| self.root(circle, j * k, p)).collect();
             let even =
                 terms.iter().zip(&roots).fold(base, |total, (&s, root)| self.add(total, scaled(s, root[0])));
-            // With the largest sine first, the others enter as ratios below 1.
-            let mut order: Vec<usize> = (0..p / 2).collect();
-            order.sort_by(|&a, &b| roots[b][1].high.abs().total_cmp(&roots[a][1].high.abs()));
-            let [re, im] = order
-                .iter()
-                .fold([None; 2], |total, &j| self.add(total, scaled(differences[j], roots[j][1])));
+            let sines: Vec<Wide> = roots.iter().map(|root| root[1]).collect();
+            let lead = self.best_common_factor(&sines);
+            let term = |j: usize| scaled(differences[j], sines[j]);
+            let [re, im] = (0..p / 2)
+                .filter(|&j| j != lead)
+                .fold(term(lead), |total, j| [0, 1].map(|part| self.add_to(total[part], term(j)[part])));
             let odd = [times(im, (-1.0).into()), re];
             outputs[k] = self.add(even, odd);
             outputs[p - k] = self.add(even, negated(odd));
         }
         outputs
+    }
+
+    /// Which factor to take out of a sum, so that it and the ratios to it lose least in rounding. That loss
+    /// is a bias, the same in every round, so it adds up faster than the arithmetic's errors.
+    fn best_common_factor(&self, factors: &[Wide]) -> usize {
+        let rounded = |x: Wide| Wide::from(if self.is_single { f64::from(x.high as f32) } else { x.high });
+        let loss = |lead: Wide| -> f64 {
+            let errors = factors.iter().map(|&factor| (rounded(factor / lead) * rounded(lead) - factor).high);
+            errors.map(|error| error * error).sum()
+        };
+        (0..factors.len()).min_by(|&a, &b| loss(factors[a]).total_cmp(&loss(factors[b]))).unwrap_or(0)
     }
 
     fn root(&self, circle: &Circle, exponent: usize, order: usize) -> [Wide; 2] {
@@ -150,9 +163,17 @@ impl Butterfly {
     }
 
     fn add_scalars(&mut self, a: Scalar, b: Scalar) -> Scalar {
-        let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
-        let size = |term: Term| term.factor.high.abs();
-        let (lead, other) = if size(a) >= size(b) { (a, b) } else { (b, a) };
+        let size = |scalar: Scalar| scalar.map_or(0.0, |term| term.factor.high.abs());
+        if size(a) >= size(b) {
+            self.add_to(a, b)
+        } else {
+            self.add_to(b, a)
+        }
+    }
+
+    /// The sum keeps the factor of `lead`.
+    fn add_to(&mut self, lead: Scalar, other: Scalar) -> Scalar {
+        let (Some(lead), Some(other)) = (lead, other) else { return lead.or(other) };
         let ratio = (other.factor / lead.factor).high;
         self.operations.push(match ratio {
             1.0 => Operation::Add(lead.register, other.register),
@@ -196,7 +217,7 @@ mod tests {
     #[test]
     fn every_radix_turns_impulses_into_roots() {
         for (n, inverse) in (1..=64).flat_map(|n| [(n, false), (n, true)]) {
-            let butterfly = Butterfly::new(vec![Known::Complex; n], inverse);
+            let butterfly = Butterfly::new(vec![Known::Complex; n], inverse, true);
             for j in 0..n {
                 let mut impulse = vec![[0.0; 2]; n];
                 impulse[j] = [0.6, 0.8];
@@ -211,7 +232,7 @@ mod tests {
 
     #[test]
     fn multiplications_are_absorbed() {
-        let operations = |n| Butterfly::new(vec![Known::Complex; n], false).operations.len();
+        let operations = |n| Butterfly::new(vec![Known::Complex; n], false, true).operations.len();
         assert_eq!([3, 4, 5, 8, 16].map(operations), [12, 16, 32, 52, 144]);
     }
 }
