@@ -46,7 +46,7 @@ C_TEST_ENVIRONMENT = LD_LIBRARY_PATH="$(STAGE)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBR
 test-asan-%: $(C_TESTS)/asan/%
 	$(C_TEST_ENVIRONMENT) scripts/with-driver.sh pocl $< $(CASES)
 test-plain-%: $(C_TESTS)/plain/%
-	$(C_TEST_ENVIRONMENT) $(WRAPPER) $< $(CASES)
+	$(C_TEST_ENVIRONMENT) $< $(CASES)
 
 test-loading: $(C_TESTS)/plain/support.a
 	CC="$(CC)" CXX="$(CXX)" MAKE="$(MAKE)" WARNINGS="$(WARNINGS)" REFERENCE_CLFFT="$(REFERENCE_CLFFT)" c_tests/loading/run.sh

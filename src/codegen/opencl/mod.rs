@@ -40,15 +40,13 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         }
     }
     frame.add_scratch(&ports, trails);
-    // Intel's CPU runtime miscompiles some kernels that have both barriers and `restrict` tables.
-    let restrict = if program.group_size == 1 || device.ptx { "restrict " } else { "" };
     for (number, table) in tables.iter().enumerate().filter(|entry| ports.contains(&Port::Table(entry.0))) {
         let kind = if table.holds_indices() { "uint" } else { "pair" };
-        frame.add(Argument::Table(number), format!("__global const {kind} *{restrict}table{number}"));
+        frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
     }
     if ports.contains(&Port::Filter) {
         let kind = if problem.is_trigonometric() { "real" } else { "pair" };
-        frame.add(Argument::FilterSpectra, format!("__global const {kind} *{restrict}filter"));
+        frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
     }
     if let Some(function) = problem.function.as_ref().filter(|_| body.text.contains("user_spectrum(")) {
         frame.add_function(problem, &function.code.name, function.buffers);
@@ -110,6 +108,7 @@ fn prelude(precision: Precision, lanes: u64, device: &Device, trails: bool) -> S
         flags.map(|(name, is_set)| format!("#define {name} {}\n", u8::from(is_set))).concat();
     text += &format!("#define LANES {lanes}\n\n");
     let templates = [
+        (lanes == 1 && !device.ptx, include_str!("../../../cl_templates/quirks.cl")),
         (true, include_str!("../../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../../cl_templates/storage.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
