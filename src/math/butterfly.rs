@@ -42,6 +42,8 @@ pub struct Butterfly {
     pub inverse: bool,
     /// The constants will be rounded to single precision.
     is_single: bool,
+    /// What `rounded_without_bias` has rounded away so far.
+    owed: f64,
     pub operations: Vec<Operation>,
     pub outputs: Vec<Complex>,
 }
@@ -55,7 +57,8 @@ impl Butterfly {
             })
             .collect();
         let circle = Circle::new(inputs.len() as u64);
-        let mut butterfly = Self { inputs, inverse, is_single, operations: Vec::new(), outputs: Vec::new() };
+        let mut butterfly =
+            Self { inputs, inverse, is_single, owed: 0.0, operations: Vec::new(), outputs: Vec::new() };
         butterfly.outputs = butterfly.transform(&values, &circle);
         if inverse {
             butterfly.outputs[1..].reverse();
@@ -126,7 +129,10 @@ impl Butterfly {
             let roots: Vec<_> = (1..=p / 2).map(|j| self.root(circle, j * k, p)).collect();
             let even =
                 terms.iter().zip(&roots).fold(base, |total, (&s, root)| self.add(total, scaled(s, root[0])));
-            let sines: Vec<Wide> = roots.iter().map(|root| root[1]).collect();
+            let mut sines: Vec<Wide> = roots.iter().map(|root| root[1]).collect();
+            if p == 3 && !self.is_single {
+                sines[0] = self.rounded_without_bias(sines[0]);
+            }
             let lead = self.best_common_factor(&sines);
             let term = |j: usize| scaled(differences[j], sines[j]);
             let [re, im] = (0..p / 2)
@@ -137,6 +143,14 @@ impl Butterfly {
             outputs[p - k] = self.add(even, negated(odd));
         }
         outputs
+    }
+
+    /// Radix 3 has one constant and no choice of factor, and as a double it is off by nearly half a unit. So
+    /// its uses within a larger butterfly take turns at rounding up and down.
+    fn rounded_without_bias(&mut self, exact: Wide) -> Wide {
+        let rounded = Wide::from((exact + self.owed.into()).high);
+        self.owed += (exact - rounded).high;
+        rounded
     }
 
     /// Which factor to take out of a sum, so that it and the ratios to it lose least in rounding. That loss
@@ -217,7 +231,7 @@ mod tests {
     #[test]
     fn every_radix_turns_impulses_into_roots() {
         for (n, inverse) in (1..=64).flat_map(|n| [(n, false), (n, true)]) {
-            let butterfly = Butterfly::new(vec![Known::Complex; n], inverse, true);
+            let butterfly = Butterfly::new(vec![Known::Complex; n], inverse, false);
             for j in 0..n {
                 let mut impulse = vec![[0.0; 2]; n];
                 impulse[j] = [0.6, 0.8];
