@@ -52,7 +52,7 @@ struct Group<'a, 'b> {
 impl Machine<'_> {
     pub fn run(&mut self, schedule: &Schedule, programs: &[Program]) {
         let (batch, real_bytes) = (self.problem.batch.count, self.problem.precision.bytes());
-        let tables: Vec<_> = schedule.tables.iter().map(|table| table.constants.values()).collect();
+        let tables: Vec<_> = schedule.tables.iter().map(|table| table.values()).collect();
         self.stores.push(Store::new(schedule.scratch_bytes(batch), real_bytes));
         let mut cleared_words = 0;
         for (number, command) in schedule.commands(batch).iter().enumerate() {

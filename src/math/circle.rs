@@ -4,6 +4,7 @@
 //! Within the octant a root is the product of two entries from tables of √n double-doubles.
 
 use super::wide::Wide;
+use rustfft::num_complex::Complex64;
 
 /// The powers of exp(-2πi / order).
 pub struct Circle {
@@ -21,6 +22,11 @@ impl Circle {
             coarse: (0..=order / step).map(|i| at(i * step)).collect(),
             fine: (0..step).map(at).collect(),
         }
+    }
+
+    pub fn rounded_root(&self, exponent: u64) -> Complex64 {
+        let [re, im] = self.root(exponent);
+        Complex64::new(re.high, im.high)
     }
 
     /// The real and the imaginary part.

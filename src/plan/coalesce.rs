@@ -32,7 +32,11 @@ impl End<'_> {
             Stage::RaderOrder { .. } => is_nearest(stage),
             Stage::Hermitian { low_digit: Some((digit, _)), .. } => *digit == nearest,
             // The cache gathers strided loads, but strided stores each reach memory on their own.
-            Stage::Reorder { order, .. } => self.is_store && *order != Order::Reversed && is_nearest(stage),
+            Stage::Reorder { order, .. } => {
+                (self.is_store || costs.device.tuned("gather", 0) == 1)
+                    && *order != Order::Reversed
+                    && is_nearest(stage)
+            }
             _ => false,
         };
         let together: Sizes = ordered.iter().take_while(|entry| Some(entry.0) != self.round.held).collect();
@@ -82,7 +86,7 @@ pub fn with_copies(pass: &Pass, ends: [&Memory; 2], wanted: bool, read_once: boo
     let is_costly = |at: usize| {
         let multiplies = first.loads[..at].iter().any(|stage| matches!(stage, Stage::Multiply { .. }));
         let is_ragged = matches!(first.loads[at], Stage::Untangle { dim, pairs, .. } if !pairs.is_power_of_two() && ends[0].strides.pitch(dim) == 1);
-        multiplies || is_ragged
+        [multiplies || is_ragged, false, true][costs.device.tuned("tangle", 0) as usize]
     };
     match untangles {
         // Untangling loads every bin twice.

@@ -19,6 +19,7 @@ pub struct Tile {
 pub struct Costs<'a> {
     pub device: &'a Device,
     pub complex_bytes: u64,
+    is_planar: bool,
     /// Lines that one work-item handles side by side.
     pub lanes: u64,
     pub group_limit: u64,
@@ -57,6 +58,7 @@ impl<'a> Costs<'a> {
         Self {
             device,
             complex_bytes,
+            is_planar: problem.input.planes() + problem.output.planes() > 2,
             lanes,
             group_limit,
             local_cells,
@@ -122,7 +124,12 @@ impl<'a> Costs<'a> {
     }
 
     fn element_bytes(&self, tile: &Tile) -> u64 {
-        self.complex_bytes >> u32::from(tile.real)
+        self.complex_bytes >> u32::from(tile.real || self.is_planar)
+    }
+
+    /// Whether a line's points start at different places within a sector of memory.
+    fn is_misaligned(&self, tile: &Tile) -> bool {
+        !self.is_cpu() && !tile.neighbours.wrapping_mul(self.element_bytes(tile)).is_multiple_of(32)
     }
 
     /// How many neighbouring lines a group should take to read whole segments of memory.
@@ -130,6 +137,9 @@ impl<'a> Costs<'a> {
     pub fn adjacent_lines(&self, tile: &Tile, trails: bool) -> u64 {
         let gpu = (128, if trails { 72 << 10 } else { 140 << 10 }, if trails { 64 } else { 32 });
         let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { gpu };
+        let is_small = tile.cells * self.complex_bytes * 2 * wanted / self.element_bytes(tile)
+            <= self.device.tuned("small", 64) << 10;
+        let wanted = wanted << u32::from(is_small && self.is_misaligned(tile));
         let (wanted, roomy) = (self.device.tuned("segment", wanted), self.device.tuned("roomy", roomy));
         let mut lines =
             (wanted / self.element_bytes(tile)).min(tile.neighbours.next_power_of_two()).max(self.lanes);
@@ -152,7 +162,8 @@ impl<'a> Costs<'a> {
         }
         let lines = self.adjacent_lines(tile, false);
         let bytes = (tile.cells * lines * self.complex_bytes) as f64;
-        let segment = (lines * self.element_bytes(tile)) as f64;
+        let segment =
+            (lines * self.element_bytes(tile)) as f64 * if self.is_misaligned(tile) { 0.5 } else { 1.0 };
         let wasted = |full: f64| if lines < tile.neighbours { (full / segment).powf(1.6) } else { 0.0 };
         if self.is_cpu() {
             return Some(1.0 + 0.3 * wasted(64.0) + work / 60.0 * (1.0 + bytes / 1e6));

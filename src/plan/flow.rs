@@ -111,8 +111,7 @@ fn transform_axes(problem: &Problem, extents: &Sizes, costs: &Costs) -> (Vec<Axi
         let (axis, dim) = (&problem.axes[number], Dim::numbered(number));
         let halved = halves && number == 0;
         let nearer = extents.iter().take(place(number));
-        transformer.neighbours =
-            nearer.map(|(dim, extent)| if dim == Dim::BATCH { 1024 } else { extent }).product();
+        transformer.neighbours = nearer.collect::<Sizes>().product();
         let forward = match halved {
             true => transformer.real(dim, axis.length),
             false => trigonometric::steps(axis.kind, dim, axis.length, &mut transformer),

@@ -106,14 +106,13 @@ impl Geometry {
             is_columnar,
             tile: TileLayout::default(),
         };
-        let count = |near: &Sizes| if near.contains(Dim::BATCH) { u64::MAX >> 1 } else { near.product() };
         let real = if is_columnar {
             !geometry.pass.first().input.complex
         } else {
             !geometry.pass.last().output.complex
         };
         geometry.lines = geometry.choose_lines(
-            geometry.pass.tile(count(&before).max(count(&after)), real),
+            geometry.pass.tile(before.product().max(after.product()), real),
             demands,
             costs,
         );

@@ -119,6 +119,10 @@ fn trailing(
     // The pass with the largest tile sets the size of the groups for all.
     let alone = geometries(None)?;
     let largest = alone.iter().max_by_key(|pass| (pass.local_bytes(costs), pass.group_size))?;
+    if largest.local_bytes(costs) > costs.device.tuned("trail_tile", 96) << 10 {
+        // With a compute unit to itself, a group that waits would leave it idle.
+        return None;
+    }
     let shared = SharedGroup {
         size: largest.group_size,
         cells: (largest.pass.tile(1, false).cells * largest.lines).max(costs.values(4096)),

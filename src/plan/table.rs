@@ -2,6 +2,7 @@
 
 use crate::math::circle::Circle;
 use crate::math::integers::{generator_powers, multiply_modulo};
+use crate::math::spectrum::precise_dft;
 use crate::problem::Precision;
 use rustfft::num_complex::Complex64;
 
@@ -65,7 +66,7 @@ impl Table {
 
     pub fn contents(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.bytes() as usize);
-        for value in self.constants.values() {
+        for value in self.values() {
             match self.precision {
                 _ if self.holds_indices() => bytes.extend((value.re as u32).to_ne_bytes()),
                 Precision::Single => {
@@ -76,20 +77,20 @@ impl Table {
         }
         bytes
     }
-}
 
-impl Constants {
     pub fn values(&self) -> Vec<Complex64> {
-        match *self {
-            Self::Roots(ref roots) => roots.values(),
-            Self::Chirp { length } => chirp(length),
-            Self::ChirpSpectrum { length, outputs, ref passes } => chirp_spectrum(length, outputs, passes),
-            Self::RaderSpectrum { prime } => {
-                let circle = Circle::new(prime);
-                let roots = generator_powers(prime, true).into_iter().map(|power| root(&circle, power));
-                normalised_spectrum(roots.collect())
+        match self.constants {
+            Constants::Roots(ref roots) => roots.values(),
+            Constants::Chirp { length } => chirp(length),
+            Constants::ChirpSpectrum { length, outputs, ref passes } => {
+                chirp_spectrum(length, outputs, passes, self.precision)
             }
-            Self::GeneratorPowers { prime, inverse } => {
+            Constants::RaderSpectrum { prime } => {
+                let circle = Circle::new(prime);
+                let roots = generator_powers(prime, true).into_iter().map(|power| circle.rounded_root(power));
+                normalised_spectrum(roots.collect(), self.precision)
+            }
+            Constants::GeneratorPowers { prime, inverse } => {
                 generator_powers(prime, inverse).into_iter().map(|power| (power as f64).into()).collect()
             }
         }
@@ -107,17 +108,12 @@ impl Roots {
     }
 }
 
-fn root(circle: &Circle, exponent: u64) -> Complex64 {
-    let [re, im] = circle.root(exponent);
-    Complex64::new(re.high, im.high)
-}
-
 fn chirp(length: u64) -> Vec<Complex64> {
     let circle = Circle::new(2 * length);
-    (0..length).map(|k| root(&circle, multiply_modulo(k, k, 2 * length))).collect()
+    (0..length).map(|k| circle.rounded_root(multiply_modulo(k, k, 2 * length))).collect()
 }
 
-fn chirp_spectrum(length: u64, outputs: u64, passes: &[u64]) -> Vec<Complex64> {
+fn chirp_spectrum(length: u64, outputs: u64, passes: &[u64], precision: Precision) -> Vec<Complex64> {
     let padded = passes.iter().product::<u64>() as usize;
     let mut filter = vec![Complex64::default(); padded];
     for (k, value) in chirp(length).into_iter().enumerate() {
@@ -126,7 +122,7 @@ fn chirp_spectrum(length: u64, outputs: u64, passes: &[u64]) -> Vec<Complex64> {
             filter[k] = value.conj();
         }
     }
-    let spectrum = normalised_spectrum(filter);
+    let spectrum = normalised_spectrum(filter, precision);
     let reversed = |mut position: u64| {
         passes.iter().rev().fold(0, |bin, &size| {
             let digit = position % size;
@@ -138,9 +134,12 @@ fn chirp_spectrum(length: u64, outputs: u64, passes: &[u64]) -> Vec<Complex64> {
 }
 
 /// Includes the 1/n of the inverse transform that follows it in the kernel.
-fn normalised_spectrum(mut values: Vec<Complex64>) -> Vec<Complex64> {
+fn normalised_spectrum(mut values: Vec<Complex64>, precision: Precision) -> Vec<Complex64> {
     let count = values.len();
-    rustfft::FftPlanner::new().plan_fft_forward(count).process(&mut values);
+    match precision {
+        Precision::Single => rustfft::FftPlanner::new().plan_fft_forward(count).process(&mut values),
+        Precision::Double => precise_dft(&mut values),
+    }
     values.iter_mut().for_each(|value| *value /= count as f64);
     values
 }
