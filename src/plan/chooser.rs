@@ -25,6 +25,7 @@ type Priced<T> = Option<(f64, T)>;
 
 pub struct Chooser<'a> {
     costs: &'a Costs<'a>,
+    largest_radix: u64,
     direct: HashMap<u64, Priced<Recipe>>,
     on_chip: HashMap<u64, Option<OnChip>>,
     strided: HashMap<u64, Priced<Recipe>>,
@@ -46,7 +47,21 @@ fn padded_lengths(length: u64, outputs: u64) -> impl Iterator<Item = u64> {
 
 impl<'a> Chooser<'a> {
     pub fn new(costs: &'a Costs) -> Self {
-        Self { costs, direct: HashMap::new(), on_chip: HashMap::new(), strided: HashMap::new() }
+        Self {
+            costs,
+            largest_radix: costs.largest_radix(),
+            direct: HashMap::new(),
+            on_chip: HashMap::new(),
+            strided: HashMap::new(),
+        }
+    }
+
+    /// For short rows whose loads are strided, and take more registers than large butterflies leave.
+    pub fn gathered_real(&mut self, length: u64, neighbours: u64) -> RealRecipe {
+        if neighbours > 1 || !(128..=2048).contains(&length) {
+            return self.real(length, neighbours);
+        }
+        Self { largest_radix: self.largest_radix.min(16), ..Self::new(self.costs) }.real(length, neighbours)
     }
 
     pub fn complex(&mut self, length: u64, neighbours: u64) -> Recipe {
@@ -262,7 +277,7 @@ impl<'a> Chooser<'a> {
             return Some((work, rounds.reduce(|all, next| all.followed_by(next, false))?));
         }
         if !self.direct.contains_key(&length) {
-            let (largest, largest_prime) = (self.costs.largest_radix(), self.costs.largest_direct_prime());
+            let (largest, largest_prime) = (self.largest_radix, self.costs.largest_direct_prime());
             let mut radices = divisors(length, largest.max(largest_prime));
             radices.retain(|&radix| radix <= largest || small_factors(radix, radix).0.len() == 1);
             let candidates = radices.into_iter().map(|radix| {

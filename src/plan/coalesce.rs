@@ -32,11 +32,7 @@ impl End<'_> {
             Stage::RaderOrder { .. } => is_nearest(stage),
             Stage::Hermitian { low_digit: Some((digit, _)), .. } => *digit == nearest,
             // The cache gathers strided loads, but strided stores each reach memory on their own.
-            Stage::Reorder { order, .. } => {
-                (self.is_store || costs.device.tuned("gather", 0) == 1)
-                    && *order != Order::Reversed
-                    && is_nearest(stage)
-            }
+            Stage::Reorder { order, .. } => self.is_store && *order != Order::Reversed && is_nearest(stage),
             _ => false,
         };
         let together: Sizes = ordered.iter().take_while(|entry| Some(entry.0) != self.round.held).collect();
@@ -44,11 +40,8 @@ impl End<'_> {
             .product()
             .saturating_mul(strides.pitch(nearest))
             .saturating_mul(self.memory.element_bytes);
-        let least = if self.is_store {
-            costs.device.tuned("store_run", 128)
-        } else {
-            costs.device.tuned("load_run", 128)
-        };
+        let least =
+            costs.device.tuned("run", if self.is_store && !self.round.output.complex { 96 } else { 128 });
         self.stages.iter().any(|stage| scatters(stage)) || (self.round.held.is_some() && run_bytes < least)
     }
 
@@ -86,7 +79,7 @@ pub fn with_copies(pass: &Pass, ends: [&Memory; 2], wanted: bool, read_once: boo
     let is_costly = |at: usize| {
         let multiplies = first.loads[..at].iter().any(|stage| matches!(stage, Stage::Multiply { .. }));
         let is_ragged = matches!(first.loads[at], Stage::Untangle { dim, pairs, .. } if !pairs.is_power_of_two() && ends[0].strides.pitch(dim) == 1);
-        [multiplies || is_ragged, false, true][costs.device.tuned("tangle", 0) as usize]
+        multiplies || is_ragged
     };
     match untangles {
         // Untangling loads every bin twice.

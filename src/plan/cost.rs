@@ -48,6 +48,8 @@ impl<'a> Costs<'a> {
         let lanes = 1 << lanes.min(device.local_bytes / 1024).max(1).ilog2();
         let group_limit = match device.cpu_lanes {
             Some(_) => 1,
+            // Not every work-item calls a callback equally often, so its barriers are safe only in groups of 1.
+            None if callbacks.iter().flatten().any(|each| each.code.source.contains("barrier")) => 1,
             // Callbacks index their local memory by work-item, and were written for clFFT's groups of 64 up.
             None if users_bytes > 0 => device.group_size.min(64),
             None => device.group_size,
@@ -139,7 +141,7 @@ impl<'a> Costs<'a> {
         let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { gpu };
         let is_small = tile.cells * self.complex_bytes * 2 * wanted / self.element_bytes(tile)
             <= self.device.tuned("small", 64) << 10;
-        let wanted = wanted << u32::from(is_small && self.is_misaligned(tile));
+        let wanted = wanted << u32::from(is_small && !trails && self.is_misaligned(tile));
         let (wanted, roomy) = (self.device.tuned("segment", wanted), self.device.tuned("roomy", roomy));
         let mut lines =
             (wanted / self.element_bytes(tile)).min(tile.neighbours.next_power_of_two()).max(self.lanes);

@@ -3,6 +3,7 @@
 use super::chooser::Chooser;
 use super::cost::Costs;
 use super::dft::Speller;
+use super::recipe::RealRecipe;
 use super::shape::{Dim, Shape, Sizes};
 use super::stage::{hoist_digits, inverted, Stage, Step};
 use super::trigonometric::{self, inverse_kind};
@@ -33,6 +34,15 @@ impl Transformer<'_> {
 
     pub fn real(&mut self, dim: Dim, length: u64) -> Vec<Step> {
         let recipe = self.chooser.real(length, self.neighbours);
+        self.spell_real(dim, recipe)
+    }
+
+    pub fn gathered_real(&mut self, dim: Dim, length: u64) -> Vec<Step> {
+        let recipe = self.chooser.gathered_real(length, self.neighbours);
+        self.spell_real(dim, recipe)
+    }
+
+    fn spell_real(&mut self, dim: Dim, recipe: RealRecipe) -> Vec<Step> {
         self.recipe = recipe.to_string();
         self.speller.real(dim, &recipe)
     }
@@ -164,6 +174,10 @@ fn there_and_back(problem: &Problem, axes: &[AxisSteps]) -> Vec<Step> {
         back.remove(0);
     }
     there.push(Step::Boundary);
+    if problem.input.callback.is_some() && !there.iter().any(|step| matches!(step, Step::Butterfly { .. })) {
+        // Each filter and channel would call the callback anew.
+        there.push(Step::Exchange);
+    }
     let convolution = problem.convolution.as_ref();
     if let Some(count) = convolution.map(|c| c.filters.count).filter(|&count| count > 1) {
         let rereads = problem.input.callback.is_none();

@@ -129,7 +129,11 @@ impl Geometry {
                 (shared.size * self.points_per_item(shared.cells, costs) + self.points() / 4) / self.points()
             }
             None => {
-                costs.device.tuned("items", 128).min(costs.group_limit) * self.points_per_item(0, costs)
+                costs
+                    .device
+                    .tuned("items", if self.is_real() && tile.neighbours == 1 { 64 } else { 128 })
+                    .min(costs.group_limit)
+                    * self.points_per_item(0, costs)
                     / self.points()
             }
         };
@@ -160,6 +164,10 @@ impl Geometry {
         self.pass.rounds.iter().map(|round| round.body.without(&self.pass.loops).product()).max().unwrap_or(1)
     }
 
+    fn is_real(&self) -> bool {
+        !self.pass.first().input.complex || !self.pass.last().output.complex
+    }
+
     fn largest_radix(&self) -> u64 {
         self.pass.rounds.iter().map(Round::radix).max().unwrap_or(1)
     }
@@ -171,6 +179,7 @@ impl Geometry {
         let points = match is_large {
             true if self.pass.tile(1, false).rearranged => 16,
             true => 32,
+            false if !self.is_columnar && (2..8).contains(&self.largest_radix()) => 4,
             false if self.is_columnar || cells > costs.values(2048) => 16,
             false => 10,
         };

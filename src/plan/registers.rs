@@ -39,7 +39,10 @@ pub fn limit(passes: &[Geometry], costs: &Costs) -> Option<u64> {
     let is_enough =
         |&resident: &u64| resident >= most.min(2) && resident * each >= device.tuned("busy", 88) * KIB;
     let choices = [device.tuned("spare", 48), 32, 24].map(fitting);
-    let resident =
-        choices.into_iter().find(is_enough).unwrap_or(if choices[0] >= 4 { choices[0] } else { choices[2] });
+    let resident = choices.into_iter().find(is_enough).unwrap_or(if choices[0] < 4 {
+        choices[2]
+    } else {
+        choices[usize::from(choices[0] * each < 48 * KIB)]
+    });
     Some(available(group_size, device.tuned("resident", resident)))
 }

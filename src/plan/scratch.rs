@@ -59,7 +59,8 @@ impl ScratchNeeds {
         let part = batch.div_ceil(batch.div_ceil(most));
         let (mut offsets, mut bytes) = ([0; REGIONS], 0u64);
         for (region, offset) in offsets.iter_mut().enumerate() {
-            let size = self.each[region].saturating_mul(part).saturating_add(self.fixed[region]);
+            // Not `part`: a buffer that serves a batch must also serve every smaller one.
+            let size = self.each[region].saturating_mul(most.min(batch)).saturating_add(self.fixed[region]);
             if size > 0 {
                 *offset = bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX);
                 bytes = offset.saturating_add(size);

@@ -116,6 +116,20 @@ fn bluestein_scratch_does_not_grow_with_the_batch() {
 }
 
 #[test]
+fn a_smaller_batch_needs_no_more_scratch() {
+    let schedule = on_h100(Domain::Complex, &[100_003], 400);
+    assert!((1..=400).map(|batch| schedule.scratch_bytes(batch)).is_sorted());
+}
+
+#[test]
+fn a_callback_with_a_barrier_runs_in_groups_of_one() {
+    let mut problem = packed(Domain::Complex, &[1000], 2);
+    let code = UserCode { name: "pre".into(), source: "barrier(CLK_LOCAL_MEM_FENCE);".into() };
+    problem.input.callback = Some(Callback { code, local_bytes: 1024 });
+    assert_eq!(Schedule::new(&problem, APART, &devices()[0]).unwrap().kernels[0].group_size, 1);
+}
+
+#[test]
 fn tables_grow_as_the_square_root() {
     for (domain, power) in [Domain::Complex, Domain::RealToHermitian]
         .into_iter()
