@@ -123,6 +123,27 @@ static void refused_launch_is_retried_smaller(void) {
     CHECK(!spy->before);
 }
 
+static cl_int refuse_second_launch(const char *call) {
+    static int launches;
+    return strcmp(call, "clEnqueueNDRangeKernel") == 0 && ++launches == 2 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+/* The first pass overwrites the input through the input's own argument. */
+static void launch_refused_after_the_input_is_gone_is_reported(void) {
+    start_as_a_gpu();
+    setenv("CLFFTX_DEVICE_PROFILE", "gpu,local=2048", 1);
+    Shape shape = shape_between(CLFFT_HERMITIAN_INTERLEAVED, CLFFT_REAL, 32, 32, 0);
+    shape.location = CLFFT_INPLACE;
+    set_pitch(&shape, &shape.in, 17);
+    set_pitch(&shape, &shape.out, 34);
+    clfftPlanHandle plan = make_plan(device.context, shape);
+    Job job = job_new(&device, shape, 1);
+    spy->before = refuse_second_launch;
+    CHECK_STATUS(enqueue_job(plan, &job, device.queue, NULL, NULL), CLFFT_OUT_OF_RESOURCES);
+    run_job(plan, &job, device.queue);
+    job_free(&job);
+}
+
 static void kernel_too_large_for_its_group_is_retried_smaller(void) {
     start_as_a_gpu();
     check_batch();
@@ -162,4 +183,5 @@ static void fault_during_a_retry_is_reported(void) {
 
 MAIN(CASE(plan_with_scratch), CASE(plan_with_many_passes_and_tables), CASE(plan_from_cached_binaries),
      CASE(refused_build_is_retried_smaller), CASE(kernel_too_large_for_its_group_is_retried_smaller),
-     CASE(refused_launch_is_retried_smaller), CASE(retries_end), CASE(fault_during_a_retry_is_reported))
+     CASE(refused_launch_is_retried_smaller), CASE(launch_refused_after_the_input_is_gone_is_reported),
+     CASE(retries_end), CASE(fault_during_a_retry_is_reported))

@@ -182,7 +182,7 @@ impl Transform<'_> {
             return Err(error);
         };
         let input_is_intact =
-            refused.usage.aliasing == Aliasing::Separate || !refused.touches_output(submitted);
+            refused.usage.aliasing == Aliasing::Separate || !refused.may_write_buffers(submitted);
         let has_callback = problem.input.callback.is_some() || problem.output.callback.is_some();
         let can_start_over = submitted == 0 || (input_is_intact && !has_callback);
         log::write(Level::Summary, || format!("trying smaller kernels after: {}", error.message));

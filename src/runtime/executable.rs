@@ -170,14 +170,16 @@ impl Executable {
         }
     }
 
-    /// Whether one of the first `count` commands has an output buffer among its arguments.
-    pub fn touches_output(&self, count: usize) -> bool {
-        self.commands[..count].iter().any(|command| match command {
-            Command::Clear { .. } => false,
-            Command::Launch(launch) => self.schedule.kernels[launch.kernel]
-                .arguments
-                .iter()
-                .any(|each| matches!(each, Argument::Output(_))),
+    /// Whether one of the first `count` commands may write to the caller's buffers. In place, a kernel can
+    /// do so through its input arguments, so only a single pass into scratch is known not to.
+    pub fn may_write_buffers(&self, count: usize) -> bool {
+        self.commands[..count].iter().enumerate().any(|(index, command)| {
+            let Command::Launch(launch) = command else { return false };
+            let arguments = &self.schedule.kernels[launch.kernel].arguments;
+            let has_several_passes = matches!(self.commands[..index].last(), Some(Command::Clear { .. }));
+            has_several_passes
+                || !arguments.contains(&Argument::Scratch)
+                || arguments.iter().any(|each| matches!(each, Argument::Output(_)))
         })
     }
 }
