@@ -121,6 +121,8 @@ static cl_program empty_program(cl_context context) {
     if (!program) {
         program = REAL(clCreateProgramWithSource)(context, 1, &text, NULL, NULL);
         if (REAL(clBuildProgram)(program, 0, NULL, "", NULL, NULL)) abort();
+        /* PoCL makes the binary when first asked, and crashes if two threads ask at once. */
+        REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof(size_t[64]), (size_t[64]){0}, NULL);
     }
     pthread_mutex_unlock(&lock);
     REAL(clRetainProgram)(program);
