@@ -47,7 +47,6 @@ pub struct Device {
     /// The cache through which one work-group may hand data to another within a launch; 0 where that is not
     /// known to work.
     pub shared_cache_bytes: u64,
-    is_nvidia: bool,
     overrides: Vec<(String, String)>,
 }
 
@@ -78,7 +77,6 @@ impl Device {
             ptx: capability.is_some(),
             takes_assembly: capability.is_some_and(|capability| capability < (10, 0)),
             shared_cache_bytes,
-            is_nvidia: facts.compute_capability.is_some(),
             overrides: vec![],
         };
         for setting in profile.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
@@ -128,7 +126,9 @@ impl Device {
     pub fn smaller(&self) -> Option<Self> {
         let mut smaller = Self { ptx: false, takes_assembly: false, shared_cache_bytes: 0, ..self.clone() };
         smaller.local_bytes = self.local_bytes.min(self.reported_local_bytes);
-        if smaller == *self {
+        if smaller == *self && self.group_size > 256 {
+            smaller.group_size = 256;
+        } else if smaller == *self {
             smaller.local_bytes = (self.local_bytes / 2).max(LEAST_LOCAL_BYTES).min(self.local_bytes);
             smaller.group_size = (self.group_size / 4).max(1);
         }
@@ -137,7 +137,7 @@ impl Device {
 
     /// Whether a kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below its required size.
     pub fn understates_kernel_group_size(&self) -> bool {
-        self.is_nvidia
+        self.ptx
     }
 
     pub fn describe(&self) -> String {

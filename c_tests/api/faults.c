@@ -109,6 +109,7 @@ static cl_int refuse_first_call(const char *call) {
 
 static void refused_build_is_retried_smaller(void) {
     start_as_a_gpu();
+    setenv("CLFFTX_DEVICE_PROFILE", "gpu,assembly=0", 1); /* PTX goes in as a binary, which is not counted */
     failed_call = "clBuildProgram";
     spy->before = refuse_first_call;
     check_batch();
@@ -146,12 +147,12 @@ static void launch_refused_after_the_input_is_gone_is_reported(void) {
 
 static void kernel_too_large_for_its_group_is_retried_smaller(void) {
     start_as_a_gpu();
+    setenv("CLFFTX_PORTABLE", "1", 1); /* NVIDIA's answer is otherwise known to be too low */
     check_batch();
     size_t limit = (size_t)spy->last_group_size / 2;
     CHECK(limit > 0);
     CHECK_FFT(clfftTeardown());
     spy->kernel_group_size = limit;
-    setenv("CLFFTX_PORTABLE", "1", 1); /* NVIDIA's answer is otherwise known to be too low */
     check_batch();
     CHECK((size_t)spy->last_group_size <= limit);
 }

@@ -3,6 +3,7 @@
 #include "spy.h"
 
 static void start(void) {
+    setenv("CLFFTX_DEVICE_PROFILE", "assembly=0", 1); /* PTX goes in as a binary, which is not counted */
     start_spy();
     open_device();
 }

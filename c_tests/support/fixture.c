@@ -4,7 +4,7 @@ TestDevice device;
 
 void open_device(void) { device = open_test_device(); }
 
-void avoid_retries(void) { setenv("CLFFTX_DEVICE_PROFILE", "group=32", 1); }
+void avoid_retries(void) { setenv("CLFFTX_DEVICE_PROFILE", "group=32,assembly=0", 1); }
 
 cl_command_queue new_queue(cl_command_queue_properties properties) {
     cl_int status;

@@ -11,7 +11,8 @@
 /* The device of the running case. */
 extern TestDevice device;
 void open_device(void);
-/* For cases that count programs: small work-groups, so that no driver refuses the first kernel. */
+/* For cases that count programs: small work-groups, so that no driver refuses the first kernel, and no
+ * PTX, which goes in as a binary. */
 void avoid_retries(void);
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_event new_gate(void);

@@ -16,10 +16,10 @@ const SMALL_TABLE: u64 = 4096;
 const SHARED_TABLE: u64 = 32768;
 
 /// The rows of a butterfly's twiddles that are loaded. On a GPU the others are products of two of them, which
-/// saves most of the loads and costs a few percent of accuracy, which a device without FMA cannot spare.
+/// saves most of the loads and costs a few percent of accuracy.
 fn loaded_rows(radix: u64, order: u64, costs: &Costs) -> Vec<u64> {
     let multiplies =
-        !costs.is_cpu() && costs.device.fma && radix >= 8 && order >= costs.device.tuned("powers", 512);
+        !costs.is_cpu() && !costs.is_delicate && radix >= 8 && order >= costs.device.tuned("powers", 512);
     (1..radix).filter(|row| !multiplies || *row < 4 || row % 4 == 0).collect()
 }
 

@@ -40,7 +40,8 @@ fn cheapest<T>(candidates: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
 fn padded_lengths(length: u64, outputs: u64) -> impl Iterator<Item = u64> {
     // With all outputs wanted, the filter's two ends are equal and may share a place.
     let least = length + outputs - 1 - u64::from(outputs == length);
-    let odd_parts = (1..=135u64).step_by(2).filter(|&odd| small_factors(odd, 13).1 == 1);
+    let largest_odd_part: u64 = if length > 1 << 20 { 7 } else { 135 };
+    let odd_parts = (1..=largest_odd_part).step_by(2).filter(|&odd| small_factors(odd, 13).1 == 1);
     let lengths = odd_parts.map(move |odd| odd * least.div_ceil(odd).next_power_of_two());
     lengths.filter(move |&padded| padded <= least.next_power_of_two())
 }

@@ -1,8 +1,8 @@
 //! The cost model. Work is in instructions a point, and a pass's cost in device copies of its data.
 
 use crate::device::Device;
-use crate::math::integers::prime_factors;
-use crate::problem::{Precision, Problem};
+use crate::math::integers::{prime_factors, small_factors};
+use crate::problem::{Axis, Precision, Problem};
 
 /// What one line of a pass needs on the chip.
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub struct Costs<'a> {
     pub device: &'a Device,
     pub complex_bytes: u64,
     is_planar: bool,
+    /// Speed must not be bought with accuracy: the error is close to its bound.
+    pub is_delicate: bool,
     /// Lines that one work-item handles side by side.
     pub lanes: u64,
     pub group_limit: u64,
@@ -34,6 +36,7 @@ impl<'a> Costs<'a> {
     pub const LAST_RESORT: f64 = 1e6;
 
     pub fn new(problem: &Problem, device: &'a Device) -> Self {
+        let is_long_and_rough = |axis: &Axis| axis.length > 1 << 20 && small_factors(axis.length, 13).1 > 1;
         let complex_bytes = 2 * problem.precision.bytes();
         let callbacks = [&problem.input, &problem.output].map(|side| side.callback.as_ref());
         let users_bytes: u64 =
@@ -60,6 +63,7 @@ impl<'a> Costs<'a> {
         Self {
             device,
             complex_bytes,
+            is_delicate: !device.fma || problem.axes.iter().any(is_long_and_rough),
             is_planar: problem.input.planes() + problem.output.planes() > 2,
             lanes,
             group_limit,
