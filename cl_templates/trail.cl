@@ -23,9 +23,11 @@
     } \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+// PoCL 3.1 miscompiles the branch unless a barrier follows it.
 #define signal(counter, carries_data) \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
     if (item == 0) { \
         if (carries_data) device_fence(); \
         atomic_inc(counter); \
-    }
+    } \
+    if (!HAS_PTX) barrier(CLK_LOCAL_MEM_FENCE)

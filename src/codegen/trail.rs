@@ -62,7 +62,7 @@ impl<'a> Emitter<'a> {
             if at < last {
                 self.code.emit(Statement::Signal { counter: own, carries_data: true });
             }
-            if !self.costs.device.ptx {
+            if at == last && !self.costs.device.ptx {
                 // PoCL lets every work-item follow the first into a branch that ends a block with barriers.
                 self.code.emit(Statement::Barrier { global: false });
             }

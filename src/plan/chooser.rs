@@ -244,6 +244,10 @@ impl<'a> Chooser<'a> {
     }
 
     fn rader(&mut self, prime: u64) -> Option<OnChip> {
+        // Butterflies of larger primes are slower than padding once they run in both directions.
+        if small_factors(prime - 1, 31).1 > 1 {
+            return None;
+        }
         let (work, recipe) = self.convolution(prime - 1)?;
         let recipe = Recipe::Rader(Box::new(recipe));
         Some(OnChip { recipe, work: work + PERMUTATION_WORK, cells: prime + 1, rearranged: true })

@@ -63,6 +63,7 @@ fn primes_get_the_method_that_suits_them() {
     for (length, method) in [
         (31, "31\n"),
         (1009, "Rader"),
+        (743, "Bluestein"),
         (2039, "Bluestein"),
         (17 * 127, "Rader 127"),
         (1_000_003, "Bluestein"),
