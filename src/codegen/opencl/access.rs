@@ -47,7 +47,7 @@ impl<'a> Printer<'a> {
             Port::Table(table) => self.table_name(table),
             Port::Filter => "filter".into(),
             Port::Tile if is_complex => "tile".into(),
-            Port::Tile => "(__local part *)tile".into(),
+            Port::Tile => "tile_parts".into(),
             Port::ZeroBins => "zero_bins".into(),
         };
         let layout = if is_complex { Layout::Interleaved } else { Layout::Real };

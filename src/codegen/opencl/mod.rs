@@ -62,7 +62,14 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         frame.add(argument, format!("const {kind} {name}"));
     }
     for (name, cells) in [("tile", program.tile_cells), ("zero_bins", program.zero_bin_cells)] {
-        frame.preamble.extend((cells > 0).then(|| format!("__local cx {name}[{cells}];")));
+        if body.text.contains(&format!("{name}_parts")) {
+            // Mesa miscompiles an array of vectors that is read as scalars, but not the reverse.
+            let array =
+                format!("__local part {name}_parts[{}] __attribute__((aligned(sizeof(cx))));", 2 * cells);
+            frame.preamble.extend([array, format!("__local cx *const {name} = (__local cx *){name}_parts;")]);
+        } else if cells > 0 {
+            frame.preamble.push(format!("__local cx {name}[{cells}];"));
+        }
     }
     frame.preamble.push("const uint item = get_local_id(0);".into());
 
