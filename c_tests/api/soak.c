@@ -4,7 +4,7 @@
 #include "fixture.h"
 #include "spy.h"
 
-enum { THREADS = 8, SHAPES = 3, WARM_UP = 2500, MEASURED = 10000 };
+enum { THREADS = 8, SHAPES = 3, WARM_UP = 5000, MEASURED = 10000 };
 
 static Shape shapes[SHAPES];
 static clfftPlanHandle shared[SHAPES];
@@ -91,6 +91,8 @@ static void soak(void) {
         for (size_t s = 0; s < SHAPES; s++) workers[t].jobs[s] = job_new(&device, shapes[s], (unsigned)t);
     }
 
+    /* Twice: the heap of some drivers settles only with a second set of threads. */
+    run_phase(WARM_UP);
     run_phase(WARM_UP);
     long bytes = heap_bytes(), references = references_held(), compiles = spy->compiles;
     run_phase(MEASURED);
