@@ -1,6 +1,6 @@
 //! Prints a program as PTX, which NVIDIA's OpenCL takes as a program binary.
 //!
-//! That skips the OpenCL C compiler, which is two thirds of the time of a bake, and reaches what OpenCL C
+//! That skips the OpenCL C compiler, which is about half of the time of a bake, and reaches what OpenCL C
 //! cannot say: predicated loads, cache hints, and tables inside the program.
 
 mod access;
