@@ -18,29 +18,43 @@ double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-// The median of some rounds of back-to-back calls, each ended by one wait. Sizing the rounds is the warm-up.
-Timing time_calls(Memory &memory, const std::function<void()> &enqueue, double round_seconds, int rounds) {
-    // Later calls of a round may wait for room in the driver's queue, which is not the library's cost.
-    constexpr size_t UNHINDERED_CALLS = 16;
-    auto run_round = [&](size_t calls) {
+// Rounds of back-to-back calls, each ended by one wait. Sizing the rounds is the warm-up.
+class Timer {
+  public:
+    Timer(Memory &memory, std::function<void()> enqueue, double round_seconds)
+        : memory(memory), enqueue(std::move(enqueue)) {
+        for (int attempt = 0; attempt < 2; attempt++) calls = std::ceil(round_seconds / run().seconds);
+    }
+
+    void add_round() {
+        // The device may have to switch over from another library's context.
+        enqueue();
+        memory.finish();
+        Timing timing = run();
+        times.push_back(timing.seconds);
+        enqueue_times.push_back(timing.enqueue_seconds);
+    }
+
+    Timing medians() const { return {median(times), median(enqueue_times)}; }
+
+  private:
+    Timing run() {
+        // Later calls of a round may wait for room in the driver's queue, which is not the library's cost.
+        constexpr size_t UNHINDERED_CALLS = 16;
         size_t first_calls = std::min(calls, UNHINDERED_CALLS);
         double start = seconds_now();
         for (size_t call = 0; call < first_calls; call++) enqueue();
         double enqueued = seconds_now();
         for (size_t call = first_calls; call < calls; call++) enqueue();
         memory.finish();
-        return Timing{(seconds_now() - start) / calls, (enqueued - start) / first_calls};
-    };
-    size_t calls = 1;
-    for (int attempt = 0; attempt < 2; attempt++) calls = std::ceil(round_seconds / run_round(calls).seconds);
-    std::vector<double> times, enqueue_times;
-    for (int round = 0; round < rounds; round++) {
-        Timing timing = run_round(calls);
-        times.push_back(timing.seconds);
-        enqueue_times.push_back(timing.enqueue_seconds);
+        return {(seconds_now() - start) / calls, (enqueued - start) / first_calls};
     }
-    return {median(times), median(enqueue_times)};
-}
+
+    Memory &memory;
+    std::function<void()> enqueue;
+    size_t calls = 1;
+    std::vector<double> times, enqueue_times;
+};
 
 // Far above any rounding error, and far below any mistake.
 double largest_right_error(const Case &c) { return c.half ? 2e-3 : c.is_double ? 1e-11 : 2e-5; }
@@ -175,14 +189,23 @@ class Worker {
         int rounds = options.quick ? 3 : 7;
         if (copied_name != prepared_name) {
             const Arrays &arrays = workloads.rbegin()->second->arrays(*memory);
-            copy_seconds = time_calls(*memory, [&] { arrays.restore_input(); }, round_seconds, 7).seconds;
+            Timer copy(*memory, [&] { arrays.restore_input(); }, round_seconds);
+            for (int round = 0; round < 7; round++) copy.add_round();
+            copy_seconds = copy.medians().seconds;
             copied_name = prepared_name;
         }
+        // The libraries take turns, so that a drift in the host's speed touches all alike.
+        std::map<std::string, Timer> timers;
+        for (int round = 0; round < rounds; round++)
+            for_each_running([&](Entry &entry) {
+                Memory &home = entry.library->memory();
+                entry.workload->arrays(home).restore_input();
+                home.finish();
+                auto enqueue = [&entry] { entry.plan->enqueue(); };
+                timers.try_emplace(entry.name, home, enqueue, round_seconds).first->second.add_round();
+            });
         for_each_running([&](Entry &entry) {
-            Memory &home = entry.library->memory();
-            entry.workload->arrays(home).restore_input();
-            home.finish();
-            Timing timing = time_calls(home, [&] { entry.plan->enqueue(); }, round_seconds, rounds);
+            Timing timing = timers.at(entry.name).medians();
             entry.cell.seconds = timing.seconds;
             entry.cell.copy_seconds = copy_seconds;
             if (entry.name != "fftw") entry.cell.enqueue_seconds = timing.enqueue_seconds;

@@ -38,12 +38,12 @@ std::vector<Case> sweep_cases(uint64_t seed, size_t count, size_t mebibytes) {
     while (cases.size() < count) {
         std::string kind = random.pick<std::string>({"c2c", "c2c", "c2c", "r2c", "c2r"});
         const char *precision = random.chance(0.2) ? "f64" : "f32";
-        std::string shape = draw_shape(random, std::max<size_t>(mebibytes, 1) * MIB / 64.0), options;
+        std::string shape = draw_shape(random, (mebibytes ? mebibytes : 64) * MIB / 64.0), options;
         bool is_complex = kind == "c2c", in_place = random.chance(0.3);
         if (is_complex && random.chance(0.4)) options += " backward";
         if (in_place) options += " inplace";
         if ((is_complex || !in_place) && random.chance(0.15)) options += " planar";
-        if (is_complex && random.chance(0.2)) options += " strided";
+        if (is_complex && mebibytes && random.chance(0.2)) options += " strided";
         cases.push_back(Case::parse(kind + format(" %s %s %zu", precision, shape.c_str(), mebibytes) + options));
     }
     return cases;

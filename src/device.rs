@@ -35,6 +35,8 @@ pub struct Device {
     pub compute_units: u64,
     pub local_bytes: u64,
     pub reported_local_bytes: u64,
+    /// The local memory of a whole compute unit, where it is known.
+    pub unit_local_bytes: Option<u64>,
     pub group_size: u64,
     pub memory_bytes: u64,
     pub max_allocation: u64,
@@ -69,6 +71,7 @@ impl Device {
             compute_units: facts.compute_units.max(1),
             local_bytes,
             reported_local_bytes: facts.local_bytes,
+            unit_local_bytes: (local_bytes > facts.local_bytes).then_some(local_bytes + 2 * KIB),
             group_size: facts.group_size.clamp(1, 1024),
             memory_bytes: facts.memory_bytes,
             max_allocation: facts.max_allocation,
@@ -124,7 +127,13 @@ impl Device {
 
     /// The device to plan for after the driver refused a kernel made for this one.
     pub fn smaller(&self) -> Option<Self> {
-        let mut smaller = Self { ptx: false, takes_assembly: false, shared_cache_bytes: 0, ..self.clone() };
+        let mut smaller = Self {
+            ptx: false,
+            takes_assembly: false,
+            shared_cache_bytes: 0,
+            unit_local_bytes: None,
+            ..self.clone()
+        };
         smaller.local_bytes = self.local_bytes.min(self.reported_local_bytes);
         if smaller == *self && self.group_size > 256 {
             smaller.group_size = 256;

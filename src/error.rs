@@ -41,6 +41,7 @@ pub struct Error {
 }
 
 impl Error {
+    #[cold]
     pub fn new(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: message.into(), is_refusal: false }
     }

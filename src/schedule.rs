@@ -1,12 +1,11 @@
-//! What the planner hands to the runtime: kernels, tables and the commands that run them.
+//! What the planner hands to the runtime: kernels, tables and the launches that run them.
 #![forbid(unsafe_code)]
 
-use crate::codegen::{self, BATCH_COUNT, FIRST_BATCH, FIRST_REGION};
+use crate::codegen;
 use crate::device::Device;
 use crate::error::Result;
 use crate::ir::Program;
 use crate::plan::cost::Costs;
-use crate::plan::launch::COUNTER_REGION;
 use crate::plan::scratch::REGIONS;
 use crate::plan::shape::Dim;
 use crate::plan::Plan;
@@ -23,6 +22,8 @@ pub enum Argument {
     Input(usize),
     Output(usize),
     Scratch,
+    /// Words that are zero before and after each launch, and that no other launch uses meanwhile.
+    Counters,
     /// An index into `Schedule::tables`.
     Table(usize),
     /// A callback's user data, or a null buffer.
@@ -30,15 +31,31 @@ pub enum Argument {
     OutputUserData,
     FilterSpectra,
     FunctionBuffer(usize),
-    /// `ulong`s: the enqueue's element offsets.
+    /// A `ulong8` with a place for each `Number`, because every argument adds to the time of a launch.
+    Numbers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    /// The enqueue's offsets, in elements.
     InputOffset,
     OutputOffset,
-    /// `ulong`: an index into `Launch::values`.
-    Value(usize),
-    /// Reals of the plan's precision. The scale is the direction's, or the product of both for work in the
-    /// spectrum. The sign is 1 forward and -1 backward.
+    /// The part of the batch.
+    FirstBatch,
+    BatchCount,
+    /// Where the scratch regions after the first start, in bytes.
+    SecondRegion,
+    Ring,
+    /// The bits of reals of the plan's precision. The scale is the direction's, or the product of both for work
+    /// in the spectrum. The sign is 1 forward and -1 backward.
     Scale,
     Sign,
+}
+
+impl Number {
+    pub fn of_region(region: usize) -> Option<Self> {
+        [None, Some(Self::SecondRegion), Some(Self::Ring)][region]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -60,22 +77,21 @@ impl Kernel {
     }
 }
 
+/// Each launch must wait for the one before it.
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub kernel: usize,
     pub groups: u64,
-    pub values: Vec<u64>,
+    pub first_batch: u64,
+    pub batch_count: u64,
+    pub regions: [u64; REGIONS],
 }
 
-/// Each command must wait for the one before it.
-#[derive(Clone, Debug)]
-pub enum Command {
-    /// Zeroes a range of the scratch buffer; both numbers are multiples of 4.
-    Clear {
-        offset: u64,
-        bytes: u64,
-    },
-    Launch(Launch),
+impl Launch {
+    /// In the order of `Number`.
+    pub fn numbers(&self, [input, output]: [u64; 2], [scale, sign]: [u64; 2]) -> [u64; 8] {
+        [input, output, self.first_batch, self.batch_count, self.regions[1], self.regions[2], scale, sign]
+    }
 }
 
 #[derive(Debug)]
@@ -130,30 +146,26 @@ impl Schedule {
         self.scratch_bytes(batch).max(other)
     }
 
+    pub fn counter_bytes(&self, batch: u64) -> u64 {
+        let part = self.plan.scratch.layout(batch).part;
+        self.plan.launches.iter().map(|launch| launch.counter_bytes(part)).max().unwrap_or(0)
+    }
+
     /// Never empty.
-    pub fn commands(&self, batch: u64) -> Vec<Command> {
+    pub fn launches(&self, batch: u64) -> Vec<Launch> {
         let layout = self.plan.scratch.layout(batch);
-        let mut commands = vec![];
-        for first in (0..batch).step_by(layout.part as usize) {
-            let count = layout.part.min(batch - first);
-            let mut values = vec![0; FIRST_REGION + REGIONS];
-            (values[FIRST_BATCH], values[BATCH_COUNT]) = (first, count);
-            values[FIRST_REGION..].copy_from_slice(&layout.offsets);
-            for (kernel, launch) in self.plan.launches.iter().enumerate() {
-                if launch.trail.is_some() {
-                    commands.push(Command::Clear {
-                        offset: layout.offsets[COUNTER_REGION],
-                        bytes: launch.counter_bytes(count),
-                    });
-                }
-                commands.push(Command::Launch(Launch {
-                    kernel,
-                    groups: launch.groups(count),
-                    values: values.clone(),
-                }));
-            }
-        }
-        commands
+        let parts =
+            (0..batch).step_by(layout.part as usize).map(|first| (first, layout.part.min(batch - first)));
+        let launches = parts.flat_map(|(first_batch, batch_count)| {
+            self.plan.launches.iter().enumerate().map(move |(kernel, launch)| Launch {
+                kernel,
+                groups: launch.groups(batch_count),
+                first_batch,
+                batch_count,
+                regions: layout.offsets,
+            })
+        });
+        launches.collect()
     }
 
     pub fn describe(&self, batch: u64) -> String {
@@ -171,7 +183,8 @@ fn largest_narrow_batch(plan: &Plan, problem: &Problem) -> u64 {
                 [&geometry.pass.first().input, &geometry.pass.last().output].into_iter().zip(ends)
             {
                 let one = shape.extents.filtered(|dim| dim != Dim::BATCH).span(&memory.strides);
-                reaches.push((one, memory.strides.get(Dim::BATCH).unwrap_or(0)));
+                let one = memory.interleaving.map_or(one, |interleaving| interleaving.elements);
+                reaches.push((one, memory.growth(Dim::BATCH)));
             }
             let lines = geometry.pass.loops.product_for(1);
             reaches.push((lines, lines));

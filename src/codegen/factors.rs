@@ -2,26 +2,13 @@
 
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int};
-use crate::ir::{Access, Element, Part, Port, Value};
-use crate::plan::cost::Costs;
+use crate::ir::{Access, Element, Port, Value};
 use crate::plan::round::Round;
 use crate::plan::shape::Dim;
 use crate::plan::stage::{Factor, Remainder, Stage, Step};
 use crate::plan::table::{Constants, Roots, Table};
 use crate::plan::tile::rader_instances;
-
-/// Entries up to which a table is kept whole although each group reads another part of it.
-const SMALL_TABLE: u64 = 4096;
-/// Entries up to which a table that every line shares is kept whole.
-const SHARED_TABLE: u64 = 32768;
-
-/// The rows of a butterfly's twiddles that are loaded. On a GPU the others are products of two of them, which
-/// saves most of the loads and costs a few percent of accuracy.
-fn loaded_rows(radix: u64, order: u64, costs: &Costs) -> Vec<u64> {
-    let multiplies =
-        !costs.is_cpu() && !costs.is_delicate && radix >= 8 && order >= costs.device.tuned("powers", 512);
-    (1..radix).filter(|row| !multiplies || *row < 4 || row % 4 == 0).collect()
-}
+use crate::plan::twiddle::{is_kept_whole, loaded_rows, SHARED_TABLE, SMALL_TABLE};
 
 impl Emitter<'_> {
     pub(super) fn table(&mut self, constants: Constants) -> usize {
@@ -105,13 +92,20 @@ impl Emitter<'_> {
         self.code.access(Port::ZeroBins, Element::Complex, index, guard)
     }
 
-    fn times(&mut self, value: Value, factor: Value, conjugate: bool) -> Value {
+    pub(super) fn times(&mut self, value: Value, factor: Value, conjugate: bool) -> Value {
         let factor = self.code.conjugate_if(conjugate, factor);
         self.code.multiply(value, factor)
     }
 
     /// One entry of `roots`. Unless the table is kept `whole`, it is a coarse root corrected by a fine one.
-    fn root(&mut self, roots: Roots, row: u64, column: Int, whole: bool, guard: Condition) -> Value {
+    pub(super) fn root(
+        &mut self,
+        roots: Roots,
+        row: u64,
+        column: Int,
+        whole: bool,
+        guard: Condition,
+    ) -> Value {
         let entry = |this: &mut Self, roots: Roots, column| {
             let start = roots.rows.partition_point(|&other| other < row) as u64 * roots.columns;
             let index = this.code.indices.linear(&[(column, 1)], start as i64);
@@ -144,8 +138,7 @@ impl Emitter<'_> {
         let Some(row) = self.code.indices.as_constant(digit) else {
             return Some(self.free_twiddle(digit, column, roots(vec![], rest.count), radix, guard));
         };
-        let is_shared = !rest.weights.dims().any(|dim| self.geometry.pass.loops.contains(dim));
-        let whole = order <= if is_shared { SHARED_TABLE } else { SMALL_TABLE };
+        let whole = is_kept_whole(radix, rest, &self.geometry.pass.loops);
         let (row, roots) = (row as u64, roots(loaded_rows(radix, order, self.costs), rest.count));
         let mut entry = |row| self.root(roots.clone(), row, column, whole, guard);
         match row {
@@ -179,28 +172,5 @@ impl Emitter<'_> {
         }
         let shared = power(self, parts[1]);
         self.code.multiply(own, shared)
-    }
-
-    /// Combines bin k with its mirror image: (sum ∓ i w^±k difference), halved on the way forward.
-    pub(super) fn untangle(
-        &mut self,
-        [bin, mirrored]: [Value; 2],
-        k: Int,
-        pairs: u64,
-        inverse: bool,
-        guard: Condition,
-    ) -> Value {
-        let mirrored = self.code.conjugate_if(true, mirrored);
-        let (sum, difference) = (self.code.add(bin, mirrored), self.code.subtract(bin, mirrored));
-        let roots =
-            Roots { order: 2 * pairs, rows: vec![1], first: 0, step: 1, columns: pairs + 1, less_one: false };
-        let root = self.root(roots, 1, k, true, guard);
-        let turned = self.times(difference, root, inverse);
-        let quarter_turn = self.code.parts(Part::im(turned).negated(), Part::re(turned));
-        if inverse {
-            return self.code.add(sum, quarter_turn);
-        }
-        let twice = self.code.subtract(sum, quarter_turn);
-        self.code.double(twice, -1)
     }
 }

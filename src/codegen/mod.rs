@@ -3,11 +3,13 @@
 
 mod factors;
 mod opencl;
+mod prefetch;
 mod ptx;
 mod rounds;
 mod spectrum;
 mod stages;
 mod trail;
+mod untangle;
 
 use crate::device::Device;
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
@@ -15,17 +17,11 @@ use crate::ir::{Builder, Program};
 use crate::plan::cost::Costs;
 use crate::plan::geometry::Geometry;
 use crate::plan::launch::LaunchPlan;
-use crate::plan::registers;
 use crate::plan::round::Round;
 use crate::plan::shape::{Dim, Sizes};
 use crate::plan::table::Table;
 use crate::problem::Problem;
 use crate::schedule::Kernel;
-
-/// The meaning of `Launch::values`: the part of the batch, then the byte offset of each scratch region.
-pub const FIRST_BATCH: usize = 0;
-pub const BATCH_COUNT: usize = 1;
-pub const FIRST_REGION: usize = 2;
 
 const KERNEL_NAME: &str = "clfftx_transform";
 
@@ -65,7 +61,6 @@ struct Emitter<'a> {
     line_exists: Condition,
     /// Whether the accesses to the pass's source and sink carry hints for the caches.
     hinted: [bool; 2],
-    register_limit: Option<u64>,
     /// The guard under which the butterfly in hand loaded its twiddles early, so that they are found again.
     table_guard: Condition,
     /// Tables are read through a second argument. Otherwise the compiler would keep the forward transform's
@@ -77,7 +72,7 @@ struct Emitter<'a> {
 pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
     let geometry = &launch.passes[0];
     let (code, round) = (Builder::new(costs.lanes, problem.precision), geometry.pass.first());
-    let register_limit = registers::limit(&launch.passes, costs);
+    let register_limit = costs.device.ptx.then_some(geometry.registers);
     let mut emitter = Emitter {
         code,
         problem,
@@ -87,7 +82,6 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &m
         round,
         line_exists: ALWAYS,
         hinted: [false; 2],
-        register_limit,
         table_guard: ALWAYS,
         loads_again: false,
     };

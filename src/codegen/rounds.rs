@@ -6,18 +6,21 @@ use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::ir::{Port, Statement, Value};
 use crate::plan::geometry::Geometry;
 use crate::plan::memory::Memory;
-use crate::plan::registers;
 use crate::plan::shape::Dim;
 use crate::plan::stage::Step;
 use crate::plan::tile::RoundLayout;
+use crate::plan::twiddle;
 
 /// A round with more values than this for each work-item becomes a loop.
 const UNROLLED_VALUES: u64 = 64;
 
 /// One butterfly of one work-item.
+#[derive(Clone)]
 struct Item {
     /// Where its inputs, and so its outputs, are.
     places: Vec<Position>,
+    /// Whether each of the places exists.
+    guards: Vec<Condition>,
     exists: Condition,
     line_exists: Condition,
 }
@@ -62,6 +65,9 @@ impl<'a> Emitter<'a> {
                 self.barrier(at == 1);
             }
             due.into_iter().flatten().for_each(|statement| self.code.emit(statement));
+            if at == 1 && geometry.groups_ahead > 0 {
+                self.prefetch(ends[0], group);
+            }
             self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
             self.round(&RoundWork {
                 layout,
@@ -84,7 +90,7 @@ impl<'a> Emitter<'a> {
     fn round(&mut self, work: &RoundWork) {
         let at_once = work.layout.at_once;
         let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
-        if steps == 1 || !self.costs.is_cpu() && steps * at_once * self.round.radix() <= UNROLLED_VALUES {
+        if steps == 1 || !self.costs.is_cpu() && steps * at_once * self.round.values() <= UNROLLED_VALUES {
             for step in 0..steps {
                 let step = self.code.indices.constant(step);
                 self.step(work, step);
@@ -129,11 +135,11 @@ impl<'a> Emitter<'a> {
                 exists = self.code.indices.and(exists, item.line_exists);
             }
             self.line_exists = if work.is_last { ALWAYS } else { item.line_exists };
-            let item = Item { places: item.places.clone(), exists, line_exists: self.line_exists };
+            let item = Item { exists, line_exists: self.line_exists, ..item.clone() };
             let values = loaded.take().unwrap_or_else(|| self.gather(work, &item, ALWAYS));
             let values = self.compute(&item, values);
-            for (at, value) in item.places.iter().zip(values) {
-                self.push(&self.round.stores, at, value, ALWAYS, Sink::Memory(work.sink));
+            for (at, (value, guard)) in item.places.iter().zip(values.into_iter().zip(item.guards)) {
+                self.push(&self.round.stores, at, value, guard, Sink::Memory(work.sink));
             }
             self.code.close_when(exists);
             self.table_guard = ALWAYS;
@@ -143,11 +149,11 @@ impl<'a> Emitter<'a> {
     /// A twiddle that misses the first-level cache takes nearly as long as the data, so both should travel
     /// together where registers allow it.
     fn has_room_for_twiddles(&self, layout: &RoundLayout) -> bool {
-        let twiddles = layout.at_once * (3 + self.round.radix() / 4) * self.costs.complex_bytes / 4;
-        let needed = registers::for_data(self.round, layout, self.costs)
-            + twiddles
-            + self.costs.device.tuned("prefetch", 16);
-        self.register_limit.is_some_and(|limit| limit >= needed)
+        let values = layout.at_once
+            * (self.round.radix()
+                + twiddle::loads_after_butterfly(self.round, &self.geometry.pass.loops, self.costs));
+        let needed = values * self.costs.complex_bytes / 4 + self.costs.device.tuned("prefetch", 16);
+        self.costs.device.ptx && self.geometry.registers >= needed
     }
 
     fn item(&mut self, work: &RoundWork, number: Int) -> Item {
@@ -168,8 +174,20 @@ impl<'a> Emitter<'a> {
         let lane = indices.variable(Variable::Lane, Some(lanes));
         let mut line = indices.linear(&[(first, 1), (lane, 1)], 0);
         let fills = |count| loops.product_for(1).is_multiple_of(count);
-        let mut line_exists =
-            if lines == lanes || fills(lines) { ALWAYS } else { indices.less(first, total) };
+        let mut line_exists = match items.dims().last() {
+            _ if lines == lanes || fills(lines) => ALWAYS,
+            Some(Dim::LINE) if lanes == 1 => {
+                // Counting items spares each the division that finds its line.
+                let (all, left) = (
+                    indices.constant(lines),
+                    indices.linear(&[(total, 1), (work.group, -(lines as i64))], 0),
+                );
+                let present = indices.minimum(all, left);
+                let present_items = indices.linear(&[(present, (items.product() / lines) as i64)], 0);
+                indices.less(number, present_items)
+            }
+            _ => indices.less(first, total),
+        };
         if !fills(lanes) {
             // Spare lanes repeat the last line, and store the same values to the same places.
             let last = indices.linear(&[(total, 1)], -1);
@@ -179,17 +197,21 @@ impl<'a> Emitter<'a> {
             (exists, line_exists) = (indices.and(exists, line_exists), ALWAYS);
         }
         let at = self.enter_loops(loops, line, &at);
-        let places = match self.round.held {
-            Some(dim) => {
-                (0..self.round.radix()).map(|k| at.with(dim, self.code.indices.constant(k))).collect()
+        let (places, guards) = match (self.round.held, self.round.mirrored()) {
+            (Some(dim), _) => {
+                (0..self.round.radix()).map(|k| (at.with(dim, self.code.indices.constant(k)), ALWAYS)).unzip()
             }
-            None => vec![at],
+            (_, Some(_)) => self.mirrored_places(&at).into_iter().unzip(),
+            _ => (vec![at], vec![ALWAYS]),
         };
-        Item { places, exists, line_exists }
+        Item { places, guards, exists, line_exists }
     }
 
     fn gather(&mut self, work: &RoundWork, item: &Item, guard: Condition) -> Vec<Value> {
         self.line_exists = item.line_exists;
+        if self.round.mirrored().is_some() {
+            return self.untangle_mirrored(&item.places[0], guard, Source::Memory(work.source));
+        }
         item.places
             .iter()
             .map(|at| self.pull(&self.round.loads, at, guard, Source::Memory(work.source)))

@@ -3,7 +3,7 @@
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, NEVER, ZERO};
 use crate::ir::{Access, Element, Expression, Part, Port, Value, NOTHING};
-use crate::plan::memory::Memory;
+use crate::plan::memory::{Interleaving, Memory};
 use crate::plan::shape::Dim;
 use crate::plan::stage::{Order, Stage};
 use crate::plan::table::Constants;
@@ -83,21 +83,7 @@ impl Emitter<'_> {
                 let counts_twice = self.code.indices.and(mirror.is_paired, is_complex);
                 self.code.change_where(counts_twice, value, |code, value| code.double(value, 1))
             }
-            Stage::Untangle { dim, pairs, inverse } => {
-                let indices = &mut self.code.indices;
-                let (k, is_first) = (at.get(dim), indices.equals(at.get(dim), 0));
-                let mut places = [k, indices.mirror(pairs, k)];
-                if !inverse {
-                    let is_last = indices.equals(k, pairs);
-                    places = [indices.choose(is_last, ZERO, k), indices.choose(is_first, ZERO, places[1])];
-                }
-                let mut bins = places.map(|place| get(self, dim, place, guard));
-                if inverse {
-                    bins = bins
-                        .map(|bin| self.code.change_where(is_first, bin, |code, bin| code.real_part(bin)));
-                }
-                self.untangle(bins, k, pairs, inverse, guard)
-            }
+            Stage::Untangle { .. } => self.untangle(stages, at, guard, source),
             Stage::RaderOrder { dim, prime, inverse, ref digits } => {
                 let (place, at_start) = self.rader_place(at.get(dim), prime, inverse, guard);
                 let left_out = get(self, dim, ZERO, at_start);
@@ -180,7 +166,12 @@ impl Emitter<'_> {
     }
 
     /// The outer place and guard, for the stages that only move elements.
-    fn relocate(&mut self, stage: &Stage, at: &Position, guard: Condition) -> Option<(Position, Condition)> {
+    pub(super) fn relocate(
+        &mut self,
+        stage: &Stage,
+        at: &Position,
+        guard: Condition,
+    ) -> Option<(Position, Condition)> {
         let dim = stage.moved_dim()?;
         let (index, guard) = match *stage {
             Stage::Digits(ref digits) => (self.weighted(&digits.weights, at), guard),
@@ -312,8 +303,17 @@ impl Emitter<'_> {
         }
     }
 
-    fn address(&mut self, memory: &Memory, at: &Position) -> Int {
-        let address = self.weighted(&memory.strides, at);
+    pub(super) fn address(&mut self, memory: &Memory, at: &Position) -> Int {
+        let address = match memory.interleaving {
+            None => self.weighted(&memory.strides, at),
+            Some(Interleaving { count, .. }) => {
+                let own = memory.strides.iter().filter(|entry| entry.0 != Dim::BATCH);
+                let element = self.weighted(&own.map(|(dim, stride)| (dim, stride / count)).collect(), at);
+                let count = self.code.indices.variable(Variable::BatchCount, None);
+                let row = self.code.indices.product(element, count);
+                self.code.indices.linear(&[(row, 1), (at.get(Dim::BATCH), 1)], 0)
+            }
+        };
         let first = self.code.indices.variable(Variable::FirstBatch, None);
         // Scratch holds only the part of the batch in hand.
         let rewind =

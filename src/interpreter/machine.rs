@@ -1,12 +1,11 @@
-//! Executes a schedule's commands, one work-group after another, with a group's work-items in step.
+//! Executes a schedule's launches, one work-group after another, with a group's work-items in step.
 
 use super::reference::user_function;
 use super::store::{Stamp, Store};
-use crate::codegen::{BATCH_COUNT, FIRST_BATCH, FIRST_REGION};
 use crate::ir::index::{Atom, AtomId, Condition, Int, Test, Variable};
 use crate::ir::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::problem::{Layout, Problem, Side};
-use crate::schedule::{Command, Launch, Schedule};
+use crate::schedule::{Launch, Schedule};
 use rustfft::num_complex::Complex64;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -54,16 +53,7 @@ impl Machine<'_> {
         let (batch, real_bytes) = (self.problem.batch.count, self.problem.precision.bytes());
         let tables: Vec<_> = schedule.tables.iter().map(|table| table.values()).collect();
         self.stores.push(Store::new(schedule.scratch_bytes(batch), real_bytes));
-        let mut cleared_words = 0;
-        for (number, command) in schedule.commands(batch).iter().enumerate() {
-            let launch = match *command {
-                Command::Launch(ref launch) => launch,
-                Command::Clear { offset, bytes } => {
-                    self.stores.last_mut().unwrap().poke(offset, bytes, f64::NAN);
-                    cleared_words = bytes as i64 / 4;
-                    continue;
-                }
-            };
+        for (number, launch) in schedule.launches(batch).iter().enumerate() {
             let (program, mut counters) = (&programs[launch.kernel], Counters::default());
             for group in 0..launch.groups as usize {
                 let sizes = [program.tile_cells, program.zero_bin_cells].repeat(program.lanes as usize);
@@ -82,11 +72,12 @@ impl Machine<'_> {
                 };
                 running.block(&program.body, &(0..program.group_size as usize).collect::<Vec<_>>());
             }
+            let words = schedule.counter_bytes(batch) as i64 / 4;
             assert!(
-                counters.counts.keys().all(|word| (1..cleared_words).contains(word)),
-                "counters are cleared"
+                counters.counts.keys().all(|word| (1..words).contains(word)),
+                "counters lie in their buffer"
             );
-            cleared_words = 0;
+            assert!(counters.counts.values().all(|&count| count == 0), "a launch leaves its counters zero");
         }
         self.stores.pop();
     }
@@ -118,8 +109,8 @@ impl Group<'_, '_> {
                 Variable::WorkItem => item as i64,
                 Variable::Group | Variable::Ticket => self.now.group as i64,
                 Variable::Step => self.step,
-                Variable::FirstBatch => self.launch.values[FIRST_BATCH] as i64,
-                Variable::BatchCount => self.launch.values[BATCH_COUNT] as i64,
+                Variable::FirstBatch => self.launch.first_batch as i64,
+                Variable::BatchCount => self.launch.batch_count as i64,
                 Variable::Lane => unreachable!("accesses are spelled out lane by lane"),
             }),
             Atom::Quotient(x, divisor) => self.combine(x, x, |x, _| unsigned(x) / divisor as i64),
@@ -222,25 +213,33 @@ impl Group<'_, '_> {
                         self.block(body, active);
                     }
                 }
-                Statement::Barrier { .. } | Statement::TakeTicket => self.synchronise(active),
-                Statement::Await { counter, target, guard, .. } => {
+                Statement::Prefetch(ref access) => {
+                    let (indices, holds) = (self.int(access.lanes[0].0), self.condition(access.lanes[0].1));
+                    assert!(active.iter().all(|&item| !holds[item] || indices[item] >= 0));
+                }
+                Statement::Barrier { .. } => self.synchronise(active),
+                Statement::TakeTicket { tickets } => {
+                    self.synchronise(active);
+                    assert_eq!(self.int(tickets)[0] as u64, self.launch.groups);
+                }
+                Statement::Await { counter, signals, waiters, guard, .. } => {
                     self.synchronise(active);
                     if self.condition(guard)[0] {
                         let word = self.int(counter)[0];
-                        assert_eq!(
-                            self.counters.counts.get(&word),
-                            Some(&target),
-                            "only lower tickets are awaited"
-                        );
+                        let count = self.counters.counts.entry(word).or_default();
+                        assert!(*count >= signals, "only lower tickets are awaited");
+                        *count = (*count + 1) % (signals + waiters);
                         self.awaited.extend(self.counters.implied[&word].iter().chain([&word]));
                     }
                 }
-                Statement::Signal { counter, .. } => {
+                Statement::Signal { counter, guard, .. } => {
                     self.synchronise(active);
-                    let word = self.int(counter)[0];
-                    *self.counters.counts.entry(word).or_default() += 1;
-                    self.counters.signalled_by.insert(self.now.group, word);
-                    self.counters.implied.entry(word).or_default().extend(&self.awaited);
+                    if self.condition(guard)[0] {
+                        let word = self.int(counter)[0];
+                        *self.counters.counts.entry(word).or_default() += 1;
+                        self.counters.signalled_by.insert(self.now.group, word);
+                        self.counters.implied.entry(word).or_default().extend(&self.awaited);
+                    }
                 }
             }
         }
@@ -275,10 +274,14 @@ impl Group<'_, '_> {
                 Expression::Orient(a) => Complex64::new(get(a).re, get(a).im * self.machine.sign),
                 Expression::Select(_, a, b) => get(if tests[slot % lanes][slot / lanes] { a } else { b }),
                 Expression::Unit(a) => get(a) / get(a).norm().max(f64::MIN_POSITIVE),
-                Expression::Function { value, .. } if tests[0][slot] => user_function(
-                    get(value),
-                    &numbers.iter().map(|number| number[slot] as u64).collect::<Vec<_>>(),
-                ),
+                Expression::Function { value, .. }
+                    if tests[0][slot] && active.binary_search(&slot).is_ok() =>
+                {
+                    user_function(
+                        get(value),
+                        &numbers.iter().map(|number| number[slot] as u64).collect::<Vec<_>>(),
+                    )
+                }
                 Expression::Function { .. } | Expression::Load(_) => Complex64::default(),
             }
         });
@@ -331,11 +334,9 @@ impl Group<'_, '_> {
         let places = match access.port {
             Port::Input => buffer(0, &problem.input),
             Port::Output => buffer(1, &problem.output),
-            Port::Scratch(region) => packed(
-                self.machine.stores.len() - 1,
-                self.launch.values[FIRST_REGION + region],
-                problem.precision.bytes(),
-            ),
+            Port::Scratch(region) => {
+                packed(self.machine.stores.len() - 1, self.launch.regions[region], problem.precision.bytes())
+            }
             port => packed(2 * lane + usize::from(port == Port::ZeroBins), 0, 1),
         };
         assert!(access.port != Port::Output || stored.is_some() || self.machine.output_readable);

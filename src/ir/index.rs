@@ -292,6 +292,9 @@ impl Indices {
     }
 
     pub fn minimum(&mut self, a: Int, b: Int) -> Int {
+        if a == b {
+            return a;
+        }
         self.atom(Atom::Minimum(a, b))
     }
 

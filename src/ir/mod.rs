@@ -108,6 +108,8 @@ pub enum Statement {
         first_output: Value,
     },
     Store(Access, Value),
+    /// Asks the cache for the line around an element.
+    Prefetch(Access),
     When(Condition, Vec<Statement>),
     /// Counts `Variable::Step`; never nested.
     Repeat(u64, Vec<Statement>),
@@ -117,19 +119,24 @@ pub enum Statement {
     },
     /// Keeps the compiler from delaying the loads above it to save registers. Every work-item reaches it.
     IssueLoads,
-    /// Defines `Variable::Ticket`, the group's rank in starting order, from counter 0.
-    TakeTicket,
-    /// Where the guard holds, waits until a counter reaches `target`; then a barrier. With `carries_data`, the
-    /// group then sees what the signallers wrote.
+    /// Defines `Variable::Ticket`, the group's rank in starting order, from counter 0. The last of the
+    /// launch's `tickets` zeroes that.
+    TakeTicket {
+        tickets: Int,
+    },
+    /// Where the guard holds, waits until a counter has had all its `signals`; then a barrier. With
+    /// `carries_data`, the group then sees what the signallers wrote. The last of the `waiters` zeroes it.
     Await {
         counter: Int,
-        target: u64,
+        signals: u64,
+        waiters: u64,
         guard: Condition,
         carries_data: bool,
     },
-    /// A barrier, then adds one to a counter.
+    /// A barrier; then adds one to a counter where the guard holds.
     Signal {
         counter: Int,
+        guard: Condition,
         carries_data: bool,
     },
 }
@@ -151,6 +158,6 @@ pub struct Program {
 impl Program {
     /// Whether it holds several passes that trail each other.
     pub fn trails(&self) -> bool {
-        matches!(self.body.first(), Some(Statement::TakeTicket))
+        matches!(self.body.first(), Some(Statement::TakeTicket { .. }))
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the cheapest recipe for a length.
+//! Lists the recipes for a length with rough prices, and finds the cheapest.
 
 use super::cost::{Costs, Tile};
 use super::recipe::{RealRecipe, Recipe};
@@ -21,11 +21,10 @@ struct OnChip {
     rearranged: bool,
 }
 
-type Priced<T> = Option<(f64, T)>;
+pub type Priced<T> = Option<(f64, T)>;
 
 pub struct Chooser<'a> {
     costs: &'a Costs<'a>,
-    largest_radix: u64,
     direct: HashMap<u64, Priced<Recipe>>,
     on_chip: HashMap<u64, Option<OnChip>>,
     strided: HashMap<u64, Priced<Recipe>>,
@@ -48,21 +47,7 @@ fn padded_lengths(length: u64, outputs: u64) -> impl Iterator<Item = u64> {
 
 impl<'a> Chooser<'a> {
     pub fn new(costs: &'a Costs) -> Self {
-        Self {
-            costs,
-            largest_radix: costs.largest_radix(),
-            direct: HashMap::new(),
-            on_chip: HashMap::new(),
-            strided: HashMap::new(),
-        }
-    }
-
-    /// For short rows whose loads are strided, and take more registers than large butterflies leave.
-    pub fn gathered_real(&mut self, length: u64, neighbours: u64) -> RealRecipe {
-        if neighbours > 1 || !(128..=2048).contains(&length) {
-            return self.real(length, neighbours);
-        }
-        Self { largest_radix: self.largest_radix.min(16), ..Self::new(self.costs) }.real(length, neighbours)
+        Self { costs, direct: HashMap::new(), on_chip: HashMap::new(), strided: HashMap::new() }
     }
 
     pub fn complex(&mut self, length: u64, neighbours: u64) -> Recipe {
@@ -70,6 +55,10 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn real(&mut self, length: u64, neighbours: u64) -> RealRecipe {
+        cheapest(self.real_candidates(length, neighbours)).expect("one is priced").1
+    }
+
+    pub fn real_candidates(&mut self, length: u64, neighbours: u64) -> Vec<Priced<RealRecipe>> {
         let (price, full) = self.any(length, length / 2 + 1, neighbours);
         // Several passes over full complex data would need twice the scratch that the signal takes.
         let full = Some((
@@ -80,7 +69,7 @@ impl<'a> Chooser<'a> {
             divisors(length, 2 * self.costs.capacity.max(32)).into_iter().filter(|&height| height < length);
         let splits: Vec<_> = splits
             .map(|height| {
-                let (down, columns) = self.real_pass(height, MANY)?;
+                let (down, columns) = cheapest(self.real_pass(height, MANY))?;
                 let (along, rows) = self.strided(length / height)?;
                 let kept = (height / 2 + 1) as f64 * 2.0 / height as f64;
                 // With three passes or more, the rows beyond half are scratch beyond the signal's size.
@@ -88,12 +77,10 @@ impl<'a> Chooser<'a> {
                 Some((down + along * kept + excess, RealRecipe::Split { columns: Box::new(columns), rows }))
             })
             .collect();
-        cheapest(splits.into_iter().chain([full, self.real_pass(length, neighbours)]))
-            .expect("one is priced")
-            .1
+        [splits, vec![full], self.real_pass(length, neighbours).into()].concat()
     }
 
-    fn real_pass(&mut self, length: u64, neighbours: u64) -> Priced<RealRecipe> {
+    fn real_pass(&mut self, length: u64, neighbours: u64) -> [Priced<RealRecipe>; 2] {
         let full = self.on_chip(length, length / 2 + 1).and_then(|chip| {
             let (work, rearranged) = match chip.recipe.first_radix() {
                 Some(radix) => (chip.work * (radix + 2) as f64 / radix as f64 + UNTANGLE_WORK + 10.0, true),
@@ -110,24 +97,29 @@ impl<'a> Chooser<'a> {
                 Tile { cells: chip.cells.max(length / 2 + 1), rearranged: true, neighbours, real: true };
             Some((self.costs.pass(&tile, chip.work + UNTANGLE_WORK)?, RealRecipe::Halved(chip.recipe)))
         });
-        cheapest([full, halved])
+        [full, halved]
     }
 
     /// Only Bluestein's algorithm makes use of `outputs`.
     fn any(&mut self, length: u64, outputs: u64, neighbours: u64) -> (f64, Recipe) {
-        let whole = self.on_chip(length, outputs).and_then(|chip| self.price(chip, neighbours));
-        let mut best = cheapest([self.split(length), whole]);
-        if small_factors(length, 13).1 > 1 && best.as_ref().is_none_or(|found| found.0 > 4.0) {
-            let long: Vec<_> = padded_lengths(length, outputs)
-                .map(|padded| {
-                    let (price, recipe) = self.long_convolution(padded, neighbours)?;
+        let best = cheapest(self.candidates(length, outputs, neighbours));
+        best.expect("butterflies up to 13 need no local memory, and they reach every power of two")
+    }
+
+    pub fn candidates(&mut self, length: u64, outputs: u64, neighbours: u64) -> Vec<Priced<Recipe>> {
+        let mut found = self.splits(length);
+        let whole = self.on_chip_candidates(length, outputs);
+        found.extend(whole.into_iter().rev().map(|chip| self.price(chip, neighbours)));
+        if small_factors(length, 13).1 > 1 && found.iter().flatten().all(|each| each.0 > 4.0) {
+            for padded in padded_lengths(length, outputs) {
+                let long = self.long_convolutions(padded, neighbours).into_iter().flatten();
+                found.extend(long.map(|(price, recipe)| {
                     let recipe = Recipe::Bluestein { length, outputs, padded: Box::new(recipe) };
                     Some((price * padded as f64 / length as f64, recipe))
-                })
-                .collect();
-            best = cheapest(long.into_iter().chain([best]));
+                }));
+            }
         }
-        best.expect("butterflies up to 13 need no local memory, and they reach every power of two")
+        found
     }
 
     fn price(&self, chip: OnChip, neighbours: u64) -> Priced<Recipe> {
@@ -136,7 +128,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// The last forward pass and the first inverse one are a single pass along contiguous data.
-    fn long_convolution(&mut self, length: u64, neighbours: u64) -> Priced<Recipe> {
+    fn long_convolutions(&mut self, length: u64, neighbours: u64) -> Vec<Priced<Recipe>> {
         let forced = self.forced("passes", length).map(|factors| factors[factors.len() - 1]);
         let middles =
             self.pass_lengths(length).into_iter().filter(|&middle| forced.is_none_or(|only| only == middle));
@@ -147,7 +139,7 @@ impl<'a> Chooser<'a> {
             // The outer passes move only half as much on one side.
             Some((inner + 1.7 * outer, recipe.followed_by(middle_recipe, true)))
         });
-        cheapest(candidates.collect::<Vec<_>>())
+        candidates.collect()
     }
 
     fn pass_lengths(&self, length: u64) -> Vec<u64> {
@@ -161,69 +153,82 @@ impl<'a> Chooser<'a> {
     }
 
     /// Two or more passes.
-    fn split(&mut self, length: u64) -> Priced<Recipe> {
+    fn splits(&mut self, length: u64) -> Vec<Priced<Recipe>> {
         if let Some(factors) = self.forced("passes", length) {
             let passes = factors.into_iter().map(|factor| Some(self.on_chip(factor, factor)?.recipe));
-            return Some((0.0, Recipe::Passes(passes.collect::<Option<_>>()?)));
+            return vec![passes.collect::<Option<_>>().map(|passes| (0.0, Recipe::Passes(passes)))];
         }
         let candidates = self.pass_lengths(length).into_iter().map(|first| {
             let (price, recipe) = self.on_chip(first, first).and_then(|chip| self.price(chip, MANY))?;
             let (rest_price, rest) = self.strided(length / first)?;
-            Some((price + rest_price, (recipe, rest)))
+            Some((price + rest_price, recipe.followed_by(rest, true)))
         });
-        let (price, (first, rest)) = cheapest(candidates.collect::<Vec<_>>())?;
-        Some((price, first.followed_by(rest, true)))
+        candidates.collect()
     }
 
     /// One or more passes, each across many neighbouring lines.
     fn strided(&mut self, length: u64) -> Priced<Recipe> {
         if !self.strided.contains_key(&length) {
             let whole = self.on_chip(length, length).and_then(|chip| self.price(chip, MANY));
-            let split =
-                if whole.as_ref().is_some_and(|found| found.0 < 2.0) { None } else { self.split(length) };
+            let split = if whole.as_ref().is_some_and(|found| found.0 < 2.0) {
+                None
+            } else {
+                cheapest(self.splits(length))
+            };
             self.strided.insert(length, cheapest([split, whole]));
         }
         self.strided[&length].clone()
     }
 
     fn on_chip(&mut self, length: u64, outputs: u64) -> Option<OnChip> {
-        if length > self.costs.capacity.max(64) {
-            return None;
-        }
+        let least_work =
+            |candidates: Vec<OnChip>| candidates.into_iter().min_by(|a, b| a.work.total_cmp(&b.work));
         if outputs < length {
-            return self.find_on_chip(length, outputs);
+            return least_work(self.on_chip_candidates(length, outputs));
         }
         if !self.on_chip.contains_key(&length) {
-            let found = self.find_on_chip(length, length);
+            let found = least_work(self.on_chip_candidates(length, length));
             self.on_chip.insert(length, found);
         }
         self.on_chip[&length].clone()
     }
 
-    fn find_on_chip(&mut self, length: u64, outputs: u64) -> Option<OnChip> {
+    /// Priced by their work.
+    pub fn on_chip_recipes(&mut self, length: u64, outputs: u64) -> Vec<Priced<Recipe>> {
+        self.on_chip_candidates(length, outputs)
+            .into_iter()
+            .map(|chip| Some((chip.work, chip.recipe)))
+            .collect()
+    }
+
+    fn on_chip_candidates(&mut self, length: u64, outputs: u64) -> Vec<OnChip> {
+        if length > self.costs.capacity.max(64) {
+            return vec![];
+        }
         let mut candidates = vec![self.direct(length).map(|(work, recipe)| {
             let cells = if matches!(recipe, Recipe::Butterfly(_)) { 0 } else { length };
-            // With one group on a compute unit, smaller first butterflies get more loads under way.
-            let recipe = if cells > self.costs.values(8192) { recipe.with_first_last() } else { recipe };
             OnChip { recipe, work, cells, rearranged: false }
         })];
         let (factors, _) = small_factors(length, length);
         if let Some(&prime) = factors.last().filter(|&&prime| prime > 13) {
             let rough = factors.iter().filter(|&&factor| factor > 13).product();
-            let (rader, chirp) = (self.rader(prime), self.bluestein(rough, rough));
-            candidates.extend([
-                self.bluestein(length, outputs),
-                self.widen(rader, length),
-                self.widen(chirp, length),
-            ]);
-            let forced = self.costs.device.tuned("method", 0) as usize;
-            if forced > 0 {
-                return candidates.swap_remove(forced - 1);
+            let mut firsts = vec![self.rader(prime)];
+            if rough < length {
+                firsts.extend(
+                    self.bluesteins(rough, rough)
+                        .into_iter()
+                        .min_by(|a, b| a.work.total_cmp(&b.work))
+                        .map(Some),
+                );
             }
+            candidates.extend(self.bluesteins(length, outputs).into_iter().map(Some));
+            candidates.extend(firsts.into_iter().map(|first| self.widen(first, length)));
         }
-        let fitting =
-            candidates.into_iter().flatten().filter(|chip| chip.cells <= self.costs.room(chip.rearranged));
-        fitting.min_by(|a, b| a.work.total_cmp(&b.work))
+        candidates
+            .into_iter()
+            .flatten()
+            .filter(|chip| chip.cells <= self.costs.room(chip.rearranged))
+            .collect()
     }
 
     /// Follows a recipe for a factor with butterflies for the rest of `length`.
@@ -253,22 +258,43 @@ impl<'a> Chooser<'a> {
         Some(OnChip { recipe, work: work + PERMUTATION_WORK, cells: prime + 1, rearranged: true })
     }
 
-    fn bluestein(&mut self, length: u64, outputs: u64) -> Option<OnChip> {
-        let (capacity, forced) = (self.costs.capacity, self.costs.device.tuned("padded", 0));
-        let fitting = padded_lengths(length, outputs)
-            .filter(|&padded| padded <= capacity && (forced == 0 || forced == padded));
-        let candidates = fitting.map(|padded| {
-            let (work, recipe) = self.convolution(padded)?;
-            Some((work * padded as f64 / length as f64 + CHIRP_WORK, recipe))
-        });
-        let (work, padded) = cheapest(candidates.collect::<Vec<_>>())?;
-        let cells = padded.length();
-        Some(OnChip {
-            recipe: Recipe::Bluestein { length, outputs, padded: Box::new(padded) },
-            work,
-            cells,
-            rearranged: false,
-        })
+    fn bluesteins(&mut self, length: u64, outputs: u64) -> Vec<OnChip> {
+        let capacity = self.costs.capacity;
+        let candidates =
+            padded_lengths(length, outputs).filter(|&padded| padded <= capacity).filter_map(|cells| {
+                let (work, padded) = self.convolution(cells)?;
+                let recipe = Recipe::Bluestein { length, outputs, padded: Box::new(padded) };
+                Some(OnChip {
+                    recipe,
+                    work: work * cells as f64 / length as f64 + CHIRP_WORK,
+                    cells,
+                    rearranged: false,
+                })
+            });
+        candidates.collect()
+    }
+
+    /// The ways to write a length as radices in descending order, priced by their work.
+    pub fn factorings(&self, length: u64) -> Vec<Priced<Vec<u64>>> {
+        let radices = self.radices(length, self.costs.widest_radix());
+        let (mut open, mut found) = (vec![(length, vec![])], vec![]);
+        while let Some((rest, chosen)) = open.pop() {
+            let most = chosen.last().copied().unwrap_or(u64::MAX);
+            let next = radices.iter().filter(|&&radix| radix <= most && rest.is_multiple_of(radix));
+            // Two radices this small would always be one.
+            let next = next.filter(|&&radix| radix.saturating_mul(most) > 12);
+            open.extend(next.map(|&radix| (rest / radix, [chosen.as_slice(), &[radix]].concat())));
+            if rest == 1 && self.forced("radices", length).is_none() {
+                found.push(Some((chosen.iter().map(|&radix| self.costs.round(radix)).sum(), chosen)));
+            }
+        }
+        found
+    }
+
+    fn radices(&self, length: u64, largest: u64) -> Vec<u64> {
+        let mut radices = divisors(length, largest.max(self.costs.largest_direct_prime()));
+        radices.retain(|&radix| radix <= largest || small_factors(radix, radix).0.len() == 1);
+        radices
     }
 
     /// Butterflies alone, with their work.
@@ -282,9 +308,7 @@ impl<'a> Chooser<'a> {
             return Some((work, rounds.reduce(|all, next| all.followed_by(next, false))?));
         }
         if !self.direct.contains_key(&length) {
-            let (largest, largest_prime) = (self.largest_radix, self.costs.largest_direct_prime());
-            let mut radices = divisors(length, largest.max(largest_prime));
-            radices.retain(|&radix| radix <= largest || small_factors(radix, radix).0.len() == 1);
+            let radices = self.radices(length, self.costs.largest_radix());
             let candidates = radices.into_iter().map(|radix| {
                 let (work, rest) = self.direct(length / radix)?;
                 Some((self.costs.round(radix) + work, Recipe::Butterfly(radix).followed_by(rest, false)))

@@ -17,14 +17,17 @@ struct End<'a> {
 }
 
 impl End<'_> {
-    fn wants_copy(&self, loops: &Sizes, costs: &Costs) -> bool {
+    /// Whether to copy; both answers where only an estimate of the whole pass can tell.
+    fn choices(&self, loops: &Sizes, costs: &Costs) -> &'static [bool] {
         let strides = View::through(&self.memory.strides, self.stages.iter().copied()).strides;
         let ordered = self.round.body.significant().ordered_by(&strides);
-        let Some(nearest) = ordered.dims().next().filter(|&dim| !loops.contains(dim)) else { return false };
+        let Some(nearest) = ordered.dims().next().filter(|&dim| !loops.contains(dim)) else {
+            return &[false];
+        };
         if costs.is_cpu() {
             // Lanes lie far apart here, and a butterfly's strides on top of that would thrash the cache.
-            return self.round.held.is_some()
-                && ordered.without(loops).product() > costs.device.tuned("direct", 64);
+            let is_long = ordered.without(loops).product() > costs.device.tuned("direct", 64);
+            return if self.round.held.is_some() && is_long { &[true] } else { &[false] };
         }
         let is_nearest =
             |stage: &Stage| stage.moved_dim().is_some_and(|dim| strides.pitch(dim) <= strides.pitch(nearest));
@@ -40,9 +43,13 @@ impl End<'_> {
             .product()
             .saturating_mul(strides.pitch(nearest))
             .saturating_mul(self.memory.element_bytes);
-        let least =
-            costs.device.tuned("run", if self.is_store && !self.round.output.complex { 96 } else { 128 });
-        self.stages.iter().any(|stage| scatters(stage)) || (self.round.held.is_some() && run_bytes < least)
+        match run_bytes {
+            _ if self.stages.iter().any(|stage| scatters(stage)) => &[true],
+            _ if self.round.held.is_none() => &[false],
+            ..16 => &[true],
+            16..512 if !run_bytes.is_multiple_of(128) => &[true, false],
+            _ => &[false],
+        }
     }
 
     /// How many of the stages the copying round takes: those that keep neighbours together and cost nothing,
@@ -64,30 +71,34 @@ impl End<'_> {
     }
 }
 
-/// `wanted` allows the rounds that only serve speed. `read_once` demands that each element of the source be
-/// loaded a single time.
-pub fn with_copies(pass: &Pass, ends: [&Memory; 2], wanted: bool, read_once: bool, costs: &Costs) -> Pass {
+/// The forms of the pass that are worth weighing. `wanted` allows the rounds that only serve speed. `read_once`
+/// demands that each element of the source be loaded a single time.
+pub fn with_copies(
+    pass: &Pass,
+    ends: [&Memory; 2],
+    wanted: bool,
+    read_once: bool,
+    costs: &Costs,
+) -> Vec<Pass> {
     let (first, last) = (pass.first(), pass.last());
     let source = End { round: first, stages: first.loads.iter().collect(), memory: ends[0], is_store: false };
     let sink =
         End { round: last, stages: last.stores.iter().rev().collect(), memory: ends[1], is_store: true };
-    let mut steps = pass.steps.clone();
-    if wanted && sink.wants_copy(&pass.loops, costs) {
-        steps.insert(steps.len() - sink.copied_stages(&pass.loops), Step::Exchange);
-    }
-    let untangles = first.loads.iter().position(|stage| matches!(stage, Stage::Untangle { .. }));
-    let is_costly = |at: usize| {
-        let multiplies = first.loads[..at].iter().any(|stage| matches!(stage, Stage::Multiply { .. }));
-        let is_ragged = matches!(first.loads[at], Stage::Untangle { dim, pairs, .. } if !pairs.is_power_of_two() && ends[0].strides.pitch(dim) == 1);
-        multiplies || is_ragged
+    let places = |end: &End, place: usize| -> Vec<Option<usize>> {
+        let choices = if wanted { end.choices(&pass.loops, costs) } else { &[false] };
+        choices.iter().map(|copies| copies.then_some(place)).collect()
     };
-    match untangles {
-        // Untangling loads every bin twice.
-        Some(at) if read_once || wanted && is_costly(at) => steps.insert(at, Step::Exchange),
-        _ if wanted && source.wants_copy(&pass.loops, costs) => {
-            steps.insert(source.copied_stages(&pass.loops), Step::Exchange);
-        }
-        _ => {}
-    }
-    Pass::new(&first.input, steps)
+    let after = places(&sink, pass.steps.len() - sink.copied_stages(&pass.loops));
+    let before = match first.loads.iter().position(|stage| matches!(stage, Stage::Untangle { .. })) {
+        // Untangling loads every bin twice, unless it has a round of its own.
+        Some(at) if read_once || wanted && costs.is_cpu() => vec![Some(at + 1)],
+        Some(at) if wanted => vec![Some(at + 1), None],
+        _ => places(&source, source.copied_stages(&pass.loops)),
+    };
+    let form = |exchanges: [Option<usize>; 2]| {
+        let mut steps = pass.steps.clone();
+        exchanges.into_iter().flatten().for_each(|at| steps.insert(at, Step::Exchange));
+        Pass::new(&first.input, steps)
+    };
+    after.iter().flat_map(|&after| before.iter().map(move |&before| [after, before])).map(form).collect()
 }

@@ -1,8 +1,10 @@
-//! The cost model. Work is in instructions a point, and a pass's cost in device copies of its data.
+//! The rough cost model, which prices recipes before they have a geometry. Work is in instructions a point, and a pass's cost in device copies of its data.
 
 use crate::device::Device;
+use crate::ir::Port;
 use crate::math::integers::{prime_factors, small_factors};
 use crate::problem::{Axis, Precision, Problem};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// What one line of a pass needs on the chip.
 #[derive(Clone, Copy)]
@@ -19,7 +21,10 @@ pub struct Tile {
 pub struct Costs<'a> {
     pub device: &'a Device,
     pub complex_bytes: u64,
-    is_planar: bool,
+    /// The buffers of the input and of the output.
+    planes: [usize; 2],
+    /// Only builds for tuning set it.
+    jitter: [u64; 2],
     /// Speed must not be bought with accuracy: the error is close to its bound.
     pub is_delicate: bool,
     /// Lines that one work-item handles side by side.
@@ -29,6 +34,14 @@ pub struct Costs<'a> {
     pub local_cells: u64,
     /// The part of them that recipes may count on.
     pub capacity: u64,
+}
+
+/// The operations of a butterfly, for each point.
+pub fn arithmetic(radix: u64) -> f64 {
+    let primes = prime_factors(radix);
+    let prime_work = |&p: &u64| if p == 2 { 2.0 } else { ((p - 1) * (p + 3)) as f64 / p as f64 };
+    let inner_twiddles = primes.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 * 0.4;
+    primes.iter().map(prime_work).sum::<f64>() + inner_twiddles
 }
 
 impl<'a> Costs<'a> {
@@ -64,7 +77,8 @@ impl<'a> Costs<'a> {
             device,
             complex_bytes,
             is_delicate: !device.fma || problem.axes.iter().any(is_long_and_rough),
-            is_planar: problem.input.planes() + problem.output.planes() > 2,
+            planes: [problem.input.planes(), problem.output.planes()],
+            jitter: [device.tuned("jitter", 0), device.tuned("seed", 0)],
             lanes,
             group_limit,
             local_cells,
@@ -85,6 +99,30 @@ impl<'a> Costs<'a> {
         self.device.tuned("radix", if self.is_cpu() { 25 } else { 32 })
     }
 
+    /// The largest radix that is tried where the finer estimate can judge it.
+    pub fn widest_radix(&self) -> u64 {
+        self.device.tuned("radix", self.values(48).max(self.largest_radix()))
+    }
+
+    pub fn planes(&self, port: Port) -> usize {
+        match port {
+            Port::Input => self.planes[0],
+            Port::Output => self.planes[1],
+            _ => 1,
+        }
+    }
+
+    /// 1, unless `jitter=PERCENT` asks for a seeded error in the price of each choice, to sample plans for timing.
+    pub fn luck(&self, choice: [u64; 3]) -> f64 {
+        let [percent, seed] = self.jitter;
+        if percent == 0 {
+            return 1.0;
+        }
+        let mut hasher = DefaultHasher::new();
+        (seed, choice).hash(&mut hasher);
+        1.0 + hasher.finish() as f64 / u64::MAX as f64 * percent as f64 / 100.0
+    }
+
     pub fn largest_direct_prime(&self) -> u64 {
         self.device.tuned("prime", if self.is_cpu() { 19 } else { self.values(62) })
     }
@@ -99,10 +137,7 @@ impl<'a> Costs<'a> {
 
     /// The work of one round: its arithmetic, an exchange with twiddles, and the pressure on registers.
     pub fn round(&self, radix: u64) -> f64 {
-        let primes = prime_factors(radix);
-        let prime_work = |&p: &u64| if p == 2 { 2.0 } else { ((p - 1) * (p + 3)) as f64 / p as f64 };
-        let inner_twiddles = primes.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 * 0.4;
-        let arithmetic = primes.iter().map(prime_work).sum::<f64>() + inner_twiddles;
+        let arithmetic = arithmetic(radix);
         if radix == 1 {
             return 14.0;
         }
@@ -130,7 +165,7 @@ impl<'a> Costs<'a> {
     }
 
     fn element_bytes(&self, tile: &Tile) -> u64 {
-        self.complex_bytes >> u32::from(tile.real || self.is_planar)
+        self.complex_bytes >> u32::from(tile.real || self.planes != [1, 1])
     }
 
     /// Whether a line's points start at different places within a sector of memory.
@@ -139,14 +174,10 @@ impl<'a> Costs<'a> {
     }
 
     /// How many neighbouring lines a group should take to read whole segments of memory.
-    /// A pass that `trails` finds its data in the cache, where narrow reads cost less than large tiles.
-    pub fn adjacent_lines(&self, tile: &Tile, trails: bool) -> u64 {
-        let gpu = (128, if trails { 72 << 10 } else { 140 << 10 }, if trails { 64 } else { 32 });
-        let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { gpu };
-        let is_small = tile.cells * self.complex_bytes * 2 * wanted / self.element_bytes(tile)
-            <= self.device.tuned("small", 64) << 10;
-        let wanted = wanted << u32::from(is_small && !trails && self.is_misaligned(tile));
-        let (wanted, roomy) = (self.device.tuned("segment", wanted), self.device.tuned("roomy", roomy));
+    pub fn adjacent_lines(&self, tile: &Tile) -> u64 {
+        let (wanted, roomy, least) = if self.is_cpu() { (256, 128 << 10, 0) } else { (128, 140 << 10, 32) };
+        let is_small = tile.cells * self.complex_bytes * 2 * wanted / self.element_bytes(tile) <= 64 << 10;
+        let wanted = wanted << u32::from(is_small && self.is_misaligned(tile));
         let mut lines =
             (wanted / self.element_bytes(tile)).min(tile.neighbours.next_power_of_two()).max(self.lanes);
         let crowded = |lines: u64| {
@@ -166,7 +197,7 @@ impl<'a> Costs<'a> {
         if tile.cells > self.room(tile.rearranged) {
             return None;
         }
-        let lines = self.adjacent_lines(tile, false);
+        let lines = self.adjacent_lines(tile);
         let bytes = (tile.cells * lines * self.complex_bytes) as f64;
         let segment =
             (lines * self.element_bytes(tile)) as f64 * if self.is_misaligned(tile) { 0.5 } else { 1.0 };

@@ -68,9 +68,18 @@ impl Plan {
                     size((geometry.tile.cells + geometry.tile.zero_bin_cells) * cell_bytes),
                 );
                 if let Some(trail) = launch.trail.as_ref().filter(|_| at > 0) {
-                    let _ =
-                        writeln!(text, "  in the same launch, {} slabs behind, from the cache", trail.lag);
+                    let _ = writeln!(
+                        text,
+                        "  in the same launch, {} slabs behind, from the cache",
+                        trail.lag.div_ceil(trail.pieces)
+                    );
                 }
+            }
+        }
+        if cfg!(feature = "tuning") {
+            for launch in &self.launches {
+                let _ =
+                    writeln!(text, "estimate: {} {} {:?}", launch.time, launch.resident, launch.amounts.0);
             }
         }
         let layout = self.scratch.layout(batch);

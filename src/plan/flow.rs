@@ -1,9 +1,8 @@
 //! A whole problem as one list of steps, before it is cut into passes.
 
 use super::chooser::Chooser;
-use super::cost::Costs;
 use super::dft::Speller;
-use super::recipe::RealRecipe;
+use super::recipe::{RealRecipe, Recipe};
 use super::shape::{Dim, Shape, Sizes};
 use super::stage::{hoist_digits, inverted, Stage, Step};
 use super::trigonometric::{self, inverse_kind};
@@ -16,35 +15,46 @@ pub struct Flow {
     pub recipes: Vec<String>,
 }
 
-/// Chooses and spells out the DFTs of the axis in hand.
-pub struct Transformer<'a> {
-    chooser: Chooser<'a>,
+/// The recipe for one of a problem's DFTs.
+#[derive(Clone, PartialEq)]
+pub enum Method {
+    Complex(Recipe),
+    Real(RealRecipe),
+}
+
+/// The DFTs of a flow in the order that it needs them, each with the lines that lie between two of its points.
+pub type Methods = Vec<(Method, u64)>;
+
+/// Spells out the DFTs of the axis in hand, and chooses those that `methods` lacks.
+pub struct Transformer<'a, 'b> {
+    chooser: &'a mut Chooser<'b>,
+    methods: &'a mut Methods,
+    used: usize,
     speller: Speller,
-    /// How many lines lie between two points of the axis.
     neighbours: u64,
     recipe: String,
 }
 
-impl Transformer<'_> {
+impl Transformer<'_, '_> {
     pub fn complex(&mut self, dim: Dim, length: u64) -> Vec<Step> {
-        let recipe = self.chooser.complex(length, self.neighbours);
-        self.recipe = recipe.to_string();
-        self.speller.complex(dim, &recipe)
+        self.spell(dim, |chooser, neighbours| Method::Complex(chooser.complex(length, neighbours)))
     }
 
     pub fn real(&mut self, dim: Dim, length: u64) -> Vec<Step> {
-        let recipe = self.chooser.real(length, self.neighbours);
-        self.spell_real(dim, recipe)
+        self.spell(dim, |chooser, neighbours| Method::Real(chooser.real(length, neighbours)))
     }
 
-    pub fn gathered_real(&mut self, dim: Dim, length: u64) -> Vec<Step> {
-        let recipe = self.chooser.gathered_real(length, self.neighbours);
-        self.spell_real(dim, recipe)
-    }
-
-    fn spell_real(&mut self, dim: Dim, recipe: RealRecipe) -> Vec<Step> {
-        self.recipe = recipe.to_string();
-        self.speller.real(dim, &recipe)
+    fn spell(&mut self, dim: Dim, choose: impl FnOnce(&mut Chooser, u64) -> Method) -> Vec<Step> {
+        if self.used == self.methods.len() {
+            self.methods.push((choose(self.chooser, self.neighbours), self.neighbours));
+        }
+        self.used += 1;
+        let (recipe, steps) = match &self.methods[self.used - 1].0 {
+            Method::Complex(recipe) => (recipe.to_string(), self.speller.complex(dim, recipe)),
+            Method::Real(recipe) => (recipe.to_string(), self.speller.real(dim, recipe)),
+        };
+        self.recipe = recipe;
+        steps
     }
 }
 
@@ -80,13 +90,13 @@ struct AxisSteps {
 }
 
 impl Flow {
-    pub fn new(problem: &Problem, backward: bool, costs: &Costs) -> Self {
+    pub fn new(problem: &Problem, backward: bool, chooser: &mut Chooser, methods: &mut Methods) -> Self {
         let (mut extents, strides) = side_layout(problem, false);
         // Kernels serve every batch count, so the planner treats the batch as long.
         extents.set(Dim::BATCH, problem.batch.count.max(2));
         let input =
             Shape { extents: extents.ordered_by(&strides), complex: problem.input.layout != Layout::Real };
-        let (axes, recipes) = transform_axes(problem, &input.extents, costs);
+        let (axes, recipes) = transform_axes(problem, &input.extents, backward, chooser, methods);
         let mut steps = if problem.works_in_spectrum() {
             there_and_back(problem, &axes)
         } else {
@@ -105,13 +115,21 @@ impl Flow {
 }
 
 /// The axes in forward order: a halved one first, the others as they lie in the input.
-fn transform_axes(problem: &Problem, extents: &Sizes, costs: &Costs) -> (Vec<AxisSteps>, Vec<String>) {
+fn transform_axes(
+    problem: &Problem,
+    extents: &Sizes,
+    backward: bool,
+    chooser: &mut Chooser,
+    methods: &mut Methods,
+) -> (Vec<AxisSteps>, Vec<String>) {
     let halves = problem.domain != Domain::Complex && !problem.is_trigonometric();
     let place = |number| extents.dims().position(|dim| dim == Dim::numbered(number)).unwrap_or(0);
     let mut order: Vec<usize> = (0..problem.axes.len()).collect();
     order.sort_by_key(|&number| (!(halves && number == 0), place(number)));
     let mut transformer = Transformer {
-        chooser: Chooser::new(costs),
+        chooser,
+        methods,
+        used: 0,
         speller: Speller { dims_used: problem.axes.len() + problem.loops.len() },
         neighbours: 1,
         recipe: String::new(),
@@ -122,12 +140,18 @@ fn transform_axes(problem: &Problem, extents: &Sizes, costs: &Costs) -> (Vec<Axi
         let halved = halves && number == 0;
         let nearer = extents.iter().take(place(number));
         transformer.neighbours = nearer.collect::<Sizes>().product();
+        // Cosine and sine transforms have steps of their own for each direction.
+        let (is_own, both) = (problem.is_trigonometric(), problem.works_in_spectrum());
         let forward = match halved {
             true => transformer.real(dim, axis.length),
+            false if is_own && backward && !both => vec![],
             false => trigonometric::steps(axis.kind, dim, axis.length, &mut transformer),
         };
-        let backward = match problem.is_trigonometric() {
-            true => trigonometric::steps(inverse_kind(axis.kind), dim, axis.length, &mut transformer),
+        let backward = match is_own {
+            true if backward || both => {
+                trigonometric::steps(inverse_kind(axis.kind), dim, axis.length, &mut transformer)
+            }
+            true => vec![],
             false => inverted(&forward),
         };
         recipes[number] = transformer.recipe.clone();

@@ -5,17 +5,19 @@
 //! such a launch uses becomes a small ring, which need never reach device memory.
 
 use super::cost::Costs;
-use super::geometry::{Demands, Geometry, SharedGroup};
+use super::estimate::Amounts;
+use super::geometry::{Demands, Geometry};
 use super::memory::{Memory, Route};
 use super::round::View;
 use super::shape::{Dim, Sizes};
+use super::sizing::{self, Member, Sized};
+use super::tile::lay_out;
 use crate::ir::Port;
 use crate::problem::Problem;
 use std::ops::Range;
 
 /// The scratch regions of a route are 0 and 1.
 pub const RING_REGION: usize = 2;
-pub const COUNTER_REGION: usize = 3;
 /// Words from one counter to the next, which keeps them in different sectors of the cache.
 pub const COUNTER_PITCH: u64 = 8;
 
@@ -25,13 +27,20 @@ pub struct LaunchPlan {
     /// Pass i reads memory i and writes memory i + 1.
     pub memories: Vec<Memory>,
     pub trail: Option<Trail>,
+    /// Groups that share a compute unit.
+    pub resident: u64,
+    /// The estimate for one transform of many, and what it is made of.
+    pub time: f64,
+    pub amounts: Amounts,
 }
 
 #[derive(Clone, Debug)]
 pub struct Trail {
     /// The loops that number the slabs; the batch is last.
     pub loops: Sizes,
-    /// Slabs by which each pass follows the one before.
+    /// A pass takes this many steps for a slab.
+    pub pieces: u64,
+    /// Steps by which each pass follows the one before; no fewer than `pieces`.
     pub lag: u64,
     /// Slabs in the ring of scratch, if there is one.
     pub ring: Option<u64>,
@@ -41,96 +50,145 @@ impl Trail {
     pub fn slabs(&self, batch: u64) -> u64 {
         self.loops.product_for(batch)
     }
-}
 
-impl Geometry {
-    /// The work-groups for a batch, or for one slab of a trailing launch.
-    pub fn groups(&self, batch: u64) -> u64 {
-        self.loops.product_for(batch).div_ceil(self.lines)
+    /// Up to this many slabs, one pass would end before the next began, and they simply take turns.
+    pub fn few_slabs(&self) -> u64 {
+        self.lag / self.pieces
+    }
+
+    /// The tickets for each slab and those that come on top: with few slabs, and with many. `groups` are those
+    /// of each pass for one slab.
+    pub fn tickets(&self, groups: &[u64]) -> [(u64, u64); 2] {
+        let step: u64 = groups.iter().map(|groups| groups.div_ceil(self.pieces)).sum();
+        [(groups.iter().sum(), 0), (step * self.pieces, step * self.lag * (groups.len() as u64 - 1))]
     }
 }
 
 impl LaunchPlan {
     pub fn groups(&self, batch: u64) -> u64 {
-        let each: u64 = self.passes.iter().map(|pass| pass.groups(batch)).sum();
-        let steps = |trail: &Trail| trail.slabs(batch) + trail.lag * (self.passes.len() as u64 - 1);
-        each * self.trail.as_ref().map_or(1, steps)
+        let groups: Vec<u64> = self.passes.iter().map(|pass| pass.groups(batch)).collect();
+        let Some(trail) = &self.trail else { return groups[0] };
+        let (each, more) = trail.tickets(&groups)[usize::from(trail.slabs(batch) > trail.few_slabs())];
+        trail.slabs(batch) * each + more
+    }
+
+    /// Settles what the estimate does not depend on.
+    pub fn finish(&mut self, problem: &Problem, costs: &Costs) {
+        let device = costs.device;
+        for geometry in &mut self.passes {
+            geometry.tile = lay_out(geometry, sizing::most_cells(self.resident, costs), costs);
+        }
+        // With so few groups on a compute unit, memory would rest while they compute.
+        let is_lonely =
+            self.resident <= device.tuned("lonely", 2) && device.ptx && device.shared_cache_bytes > 0;
+        let is_plain = self.memories[0].port != Port::Input || problem.input.callback.is_none();
+        if let ([geometry], true) = (self.passes.as_mut_slice(), is_lonely && is_plain) {
+            let ahead =
+                device.tuned("ahead", device.shared_cache_bytes / 6) / geometry.local_bytes(costs).max(1);
+            geometry.groups_ahead = if geometry.is_columnar && device.tuned("columnar", 0) == 0 {
+                0
+            } else {
+                ahead.min(device.compute_units * self.resident)
+            };
+        }
+    }
+
+    /// The ticket counter, then one for each slab and pass.
+    pub fn counter_bytes(&self, batch: u64) -> u64 {
+        let counters = |trail: &Trail| 1 + trail.slabs(batch) * self.passes.len() as u64;
+        4 * COUNTER_PITCH * self.trail.as_ref().map_or(0, counters)
     }
 }
 
-/// `None` if a pass does not fit. Moves scratch of `route` into the ring where it can.
-pub fn group(route: &mut Route, problem: &Problem, costs: &Costs) -> Option<Vec<LaunchPlan>> {
-    let count = route.passes.len();
-    let demands = |at: usize| Demands {
-        read_once: at == 0 && problem.input.callback.is_some(),
-        small_batch: (count > 1).then_some(problem.batch.count),
-        ..Demands::default()
-    };
-    let mut launches = vec![];
-    let mut start = 0;
-    while start < count {
-        let mut ends = (start + 2..=count.min(start + 3)).rev();
-        let trailed = ends.find_map(|end| trailing(route, start..end, &demands, problem, costs));
-        let launch = trailed.or_else(|| {
-            let memories = route.memories[start..start + 2].to_vec();
-            let geometry =
-                Geometry::new(&route.passes[start], [&memories[0], &memories[1]], &demands(start), costs)?;
-            Some(LaunchPlan { passes: vec![geometry], memories, trail: None })
-        })?;
-        start += launch.passes.len();
-        launches.push(launch);
-    }
-    Some(launches)
+/// Groups the passes of one route.
+pub struct Grouper<'a> {
+    pub route: &'a mut Route,
+    pub problem: &'a Problem,
+    /// The batch count, if the groups should shrink until there are enough to fill the device.
+    pub batch: Option<u64>,
+    pub costs: &'a Costs<'a>,
 }
 
-fn trailing(
-    route: &mut Route,
-    run: Range<usize>,
-    demands: &impl Fn(usize) -> Demands,
-    problem: &Problem,
-    costs: &Costs,
-) -> Option<LaunchPlan> {
-    let cache = costs.device.shared_cache_bytes;
-    let slabs = slab_loops(route, run.clone()).filter(|_| cache > 0 && !costs.is_cpu())?;
-    let slab_bytes = (run.start + 1..run.end)
-        .map(|at| route.passes[at].first().input.extents.without(&slabs).product())
-        .zip(&route.memories[run.start + 1..])
-        .map(|(elements, memory)| elements.saturating_mul(memory.element_bytes))
-        .max()?;
-    let count = slabs.product_for(problem.batch.count);
-    let hops = run.len() as u64 - 1;
-    let lag = ((costs.device.tuned("lag", cache / 6) + slab_bytes * hops / 2) / (slab_bytes * hops)).max(1);
-    let ring = (hops + 1) * lag + 1;
-    let too_large = slab_bytes * hops > costs.device.tuned("slab", cache / 3);
-    if too_large
-        || count.saturating_mul(slab_bytes) < cache
-        || count < 2 * ring
-        || !route.may_overlap(run.clone(), &slabs)
-    {
-        return None;
+impl Grouper<'_> {
+    /// `None` if a pass does not fit. Moves scratch of the route into the ring where it can.
+    pub fn launches(&mut self) -> Option<Vec<LaunchPlan>> {
+        let count = self.route.passes.len();
+        let mut alone: Vec<Sized> =
+            (0..count).map(|at| self.sized(at..at + 1, None, 0.0)).collect::<Option<_>>()?;
+        let (mut launches, mut start) = (vec![], 0);
+        while start < count {
+            let joined = (2..=alone.len().min(3)).rev().find_map(|length| {
+                let apart = alone[..length].iter().map(|sized| sized.time).sum();
+                self.trailing(start..start + length, apart)
+            });
+            let (Sized { passes, resident, amounts, time }, trail) = match joined {
+                Some((sized, trail)) => {
+                    alone.drain(..sized.passes.len());
+                    (sized, Some(trail))
+                }
+                None => (alone.remove(0), None),
+            };
+            let memories = self.route.memories[start..=start + passes.len()].to_vec();
+            start += passes.len();
+            launches.push(LaunchPlan { passes, memories, trail, resident, time, amounts });
+        }
+        Some(launches)
     }
-    let geometries = |shared| -> Option<Vec<Geometry>> {
-        let each = run.clone().map(|at| {
-            let demands = Demands { outer: slabs.clone(), shared, small_batch: None, ..demands(at) };
-            Geometry::new(&route.passes[at], [&route.memories[at], &route.memories[at + 1]], &demands, costs)
+
+    fn sized(&self, run: Range<usize>, slabs: Option<&Sizes>, slab_share: f64) -> Option<Sized> {
+        let Self { route, problem, costs, .. } = self;
+        [true, false].into_iter().find_map(|generous| {
+            let member = |at: usize| {
+                let read_once = at == 0 && problem.input.callback.is_some();
+                let demands = Demands { read_once, outer: slabs.cloned().unwrap_or_default() };
+                let ends = [&route.memories[at], &route.memories[at + 1]];
+                let drafts = Geometry::drafts(&route.passes[at], ends, &demands, generous, costs);
+                let scarce_lines = self.batch.map(|batch| drafts[0].pass.loops.product_for(batch));
+                Member { drafts, ends, scarce_lines }
+            };
+            sizing::size(
+                run.clone().map(member).collect(),
+                slabs.map(|slabs| slabs.product_for(1)),
+                slab_share,
+                costs,
+            )
+        })
+    }
+
+    /// The passes as one launch, if that is possible and beats the time that they take `apart`.
+    fn trailing(&mut self, run: Range<usize>, apart: f64) -> Option<(Sized, Trail)> {
+        let (route, device) = (&*self.route, self.costs.device);
+        let cache = device.shared_cache_bytes;
+        let slabs = slab_loops(route, run.clone()).filter(|_| cache > 0 && !self.costs.is_cpu())?;
+        let slab_bytes = (run.start + 1..run.end)
+            .map(|at| route.passes[at].first().input.extents.without(&slabs).product())
+            .zip(&route.memories[run.start + 1..])
+            .map(|(elements, memory)| elements.saturating_mul(memory.element_bytes))
+            .max()?;
+        let hops = run.len() as u64 - 1;
+        let waiting = slab_bytes.saturating_mul(hops);
+        if waiting > device.tuned("slab", cache / 3) || !route.may_overlap(run.clone(), &slabs) {
+            return None;
+        }
+        let sized = self.sized(run.clone(), Some(&slabs), waiting as f64 / cache as f64)?;
+        // Data that the cache holds anyway takes less time than a second launch.
+        let is_small = self.batch.is_some_and(|batch| {
+            slabs.product_for(batch).saturating_mul(slab_bytes) <= device.tuned("small", cache / 4)
         });
-        each.collect()
-    };
-    // The pass with the largest tile sets the size of the groups for all.
-    let alone = geometries(None)?;
-    let largest = alone.iter().max_by_key(|pass| (pass.local_bytes(costs), pass.group_size))?;
-    if largest.local_bytes(costs) > costs.device.tuned("trail_tile", 96) << 10 {
-        // With a compute unit to itself, a group that waits would leave it idle.
-        return None;
+        // A GPU's estimate says nothing of the devices that tests give a cache.
+        if device.ptx
+            && !is_small
+            && sized.time * self.costs.luck([5, run.start as u64, hops])
+                > apart * self.costs.luck([6, run.start as u64, hops])
+        {
+            return None;
+        }
+        let pieces = device.tuned("pieces", 1);
+        let lag = ((device.tuned("lag", cache / 6) * pieces + waiting / 2) / waiting).max(pieces);
+        let lag = device.tuned("steps", lag).max(pieces);
+        let ring = move_into_ring(self.route, run, &slabs).then_some((hops + 1) * lag.div_ceil(pieces) + 1);
+        Some((sized, Trail { loops: slabs, pieces, lag, ring }))
     }
-    let shared = SharedGroup {
-        size: largest.group_size,
-        cells: (largest.pass.tile(1, false).cells * largest.lines).max(costs.values(4096)),
-    };
-    let passes = geometries(Some(shared))?;
-    let ring = move_into_ring(route, run.clone(), &slabs).then_some(ring);
-    let memories = route.memories[run.start..=run.end].to_vec();
-    Some(LaunchPlan { passes, memories, trail: Some(Trail { loops: slabs, lag, ring }) })
 }
 
 /// The loops common to all the passes, without those whose lines lie side by side in memory.

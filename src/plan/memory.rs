@@ -15,6 +15,24 @@ pub struct Memory {
     /// The index of the first element.
     pub start: u64,
     pub element_bytes: u64,
+    pub interleaving: Option<Interleaving>,
+}
+
+/// Scratch for a batch that is contiguous in the caller's data, and stays so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interleaving {
+    /// The strides are those for this many transforms; a launch scales them to its own count.
+    pub count: u64,
+    /// Of one transform.
+    pub elements: u64,
+}
+
+impl Memory {
+    /// The elements that each further value of `dim` adds.
+    pub fn growth(&self, dim: Dim) -> u64 {
+        let interleaving = self.interleaving.filter(|_| dim == Dim::BATCH);
+        interleaving.map_or(self.strides.get(dim).unwrap_or(0), |interleaving| interleaving.elements)
+    }
 }
 
 #[derive(Clone)]
@@ -69,7 +87,7 @@ impl Route {
     fn place(&mut self, problem: &Problem, use_output: bool) {
         let side = |port, side: &Side| {
             let strides = side_layout(problem, port == Port::Output).1;
-            Memory { port, strides, start: 0, element_bytes: side.element_bytes() }
+            Memory { port, strides, start: 0, element_bytes: side.element_bytes(), interleaving: None }
         };
         self.memories = vec![side(Port::Output, &problem.output)];
         for pass in self.passes[1..].iter().rev() {
@@ -127,13 +145,20 @@ impl Route {
         }
     }
 
+    /// Whether some pass hands on much more than the last one writes, as in Bluestein's algorithm.
+    pub fn pads(&self) -> bool {
+        let scalars = |pass: &Pass| {
+            let shape = &pass.last().output;
+            shape.extents.product_for(1).saturating_mul(1 + u64::from(shape.complex))
+        };
+        let written = self.passes.last().map_or(0, scalars);
+        self.passes.iter().any(|pass| scalars(pass) > written.saturating_add(written / 4))
+    }
+
     /// The bytes of a scratch region for each value of `dim`: the batch, or the place in a ring.
     pub fn region_bytes(&self, region: usize, dim: Dim) -> u64 {
         let users = self.memories.iter().filter(|memory| memory.port == Port::Scratch(region));
-        users
-            .map(|memory| memory.strides.get(dim).unwrap_or(0).saturating_mul(memory.element_bytes))
-            .max()
-            .unwrap_or(0)
+        users.map(|memory| memory.growth(dim).saturating_mul(memory.element_bytes)).max().unwrap_or(0)
     }
 }
 
@@ -170,7 +195,14 @@ fn in_place_source(pass: &Pass, sink: &Memory) -> Option<Memory> {
 
 fn scratch(region: usize, shape: &Shape, problem: &Problem) -> Memory {
     let mut extents = shape.extents.filtered(|dim| dim != Dim::BATCH);
-    extents.set(Dim::BATCH, 1);
+    let elements = extents.product();
+    let innermost = shape.extents.significant().iter().next();
+    let interleaving =
+        innermost.filter(|entry| entry.0 == Dim::BATCH).map(|(_, count)| Interleaving { count, elements });
+    match interleaving {
+        Some(Interleaving { count, .. }) => extents.0.insert(0, (Dim::BATCH, count)),
+        None => extents.set(Dim::BATCH, 1),
+    }
     let element_bytes = problem.precision.bytes() << u32::from(shape.complex);
-    Memory { port: Port::Scratch(region), strides: extents.packed(), start: 0, element_bytes }
+    Memory { port: Port::Scratch(region), strides: extents.packed(), start: 0, element_bytes, interleaving }
 }

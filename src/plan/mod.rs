@@ -9,6 +9,7 @@ mod coalesce;
 pub mod cost;
 mod describe;
 mod dft;
+mod estimate;
 pub mod flow;
 mod footprint;
 pub mod geometry;
@@ -16,14 +17,19 @@ pub mod launch;
 pub mod memory;
 mod pass;
 mod recipe;
-pub mod registers;
 pub mod round;
 pub mod scratch;
+mod search;
 pub mod shape;
+mod sizing;
 pub mod stage;
 pub mod table;
 pub mod tile;
+mod traffic;
 mod trigonometric;
+pub mod twiddle;
+mod variants;
+mod weights;
 
 #[cfg(test)]
 mod tests;
@@ -31,8 +37,7 @@ mod tests;
 use crate::error::{Error, Result, Status};
 use crate::problem::{Aliasing, Domain, Problem, Usage};
 use cost::Costs;
-use flow::Flow;
-use launch::LaunchPlan;
+use launch::{Grouper, LaunchPlan};
 use memory::Route;
 use scratch::ScratchNeeds;
 use shape::Dim;
@@ -66,14 +71,15 @@ impl Plan {
     }
 
     fn attempt(problem: &Problem, usage: Usage, costs: &Costs) -> Option<Self> {
-        let flow = Flow::new(problem, usage.backward, costs);
-        let passes = pass::cut(&flow, costs);
+        let (recipes, passes) = search::best_passes(problem, usage, costs)?;
         let launch = |usage| {
             let mut route = Route::new(problem, usage, passes.clone());
-            let launches = launch::group(&mut route, problem, costs)?;
-            Some((ScratchNeeds::new(&route, &launches), launches, route.largest_batch))
+            let batch = (route.passes.len() > 1).then_some(problem.batch.count);
+            let launches = Grouper { route: &mut route, problem, batch, costs }.launches()?;
+            Some((ScratchNeeds::new(&route, &launches, costs.device), launches, route.largest_batch))
         };
-        let (scratch, launches, largest_batch) = launch(usage)?;
+        let (scratch, mut launches, largest_batch) = launch(usage)?;
+        launches.iter_mut().for_each(|launch| launch.finish(problem, costs));
         let may_be_write_only =
             passes.len() > 1 && usage.aliasing == Aliasing::Separate && usage.output_readable;
         let without_output =
@@ -81,7 +87,7 @@ impl Plan {
         // Two copies of real data are too much to ask of every caller for the sake of that rare case.
         let is_modest = |needs: &ScratchNeeds| problem.domain == Domain::Complex || !needs.has_two_regions();
         let scratch_without_output = without_output.map(|found| found.0).filter(is_modest);
-        Some(Self { recipes: flow.recipes, launches, scratch, scratch_without_output, largest_batch })
+        Some(Self { recipes, launches, scratch, scratch_without_output, largest_batch })
     }
 }
 

@@ -73,8 +73,8 @@ impl Pass {
     }
 }
 
-/// The cheapest way to cut at the flow's boundaries.
-pub fn cut(flow: &Flow, costs: &Costs) -> Vec<Pass> {
+/// The cheapest way to cut at the flow's boundaries, joining phases into tiles of up to `most_cells`.
+pub fn cut(flow: &Flow, most_cells: u64, costs: &Costs) -> Vec<Pass> {
     let phases: Vec<&[Step]> = flow.steps.split(|step| *step == Step::Boundary).collect();
     let mut best: Vec<(f64, Vec<Pass>)> = vec![(0.0, vec![])];
     for end in 1..=phases.len() {
@@ -83,7 +83,10 @@ pub fn cut(flow: &Flow, costs: &Costs) -> Vec<Pass> {
             let input = passes.last().map_or(&flow.input, |pass| &pass.last().output);
             let pass = Pass::new(input, phases[start..end].concat());
             // One phase cannot be cut, so whether it fits is left to the geometry.
-            let cost = pass.cost(costs).or((start + 1 == end).then_some(Costs::LAST_RESORT))?;
+            let cost = pass
+                .cost(costs)
+                .filter(|_| start + 1 == end || pass.tile(1, false).cells <= most_cells)
+                .or((start + 1 == end).then_some(Costs::LAST_RESORT))?;
             Some((before + cost, start, pass))
         });
         let (cost, start, pass) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one phase is a pass");

@@ -53,11 +53,21 @@ impl Recipe {
         }
     }
 
-    pub fn with_first_last(mut self) -> Self {
-        if let Self::Rounds(factors) = &mut self {
-            factors.rotate_left(1);
+    /// If it is made of butterflies alone.
+    pub fn radices(&self) -> Option<Vec<u64>> {
+        let radix = |recipe: &Self| matches!(recipe, Self::Butterfly(_)).then(|| recipe.length());
+        match self {
+            Self::Rounds(factors) => factors.iter().map(radix).collect(),
+            _ => radix(self).map(|radix| vec![radix]),
         }
-        self
+    }
+
+    pub fn is_on_chip(&self) -> bool {
+        match self {
+            Self::Passes(_) => false,
+            Self::Bluestein { padded, .. } => padded.is_on_chip(),
+            _ => true,
+        }
     }
 
     /// The product of two recipes, flattened.

@@ -24,6 +24,27 @@ impl Round {
         self.held.and_then(|dim| self.body.get(dim)).unwrap_or(1)
     }
 
+    /// The dimension and the pairs, if the round only untangles. A work-item then takes a bin together with its
+    /// mirror image, since both come from the same two values and one root.
+    pub fn mirrored(&self) -> Option<(Dim, u64)> {
+        match self.loads.last() {
+            Some(&Stage::Untangle { dim, pairs, .. }) if self.held.is_none() => Some((dim, pairs)),
+            _ => None,
+        }
+    }
+
+    /// The values of one item.
+    pub fn values(&self) -> u64 {
+        self.mirrored().map_or(self.radix(), |_| 2)
+    }
+
+    /// The dimensions that number the items of one value of `loops`.
+    pub fn items(&self, loops: &Sizes) -> Sizes {
+        let mut items = self.body.without(loops).filtered(|dim| Some(dim) != self.held);
+        self.mirrored().into_iter().for_each(|(dim, pairs)| items.set(dim, pairs.div_ceil(2)));
+        items
+    }
+
     pub fn butterflies(&self) -> usize {
         self.core.iter().filter(|step| step.stage().is_none()).count()
     }

@@ -1,71 +1,74 @@
 //! Divides the one scratch buffer into regions, and a batch into parts that keep the buffer small.
 
-use super::launch::{LaunchPlan, COUNTER_PITCH, COUNTER_REGION, RING_REGION};
+use super::launch::{LaunchPlan, RING_REGION};
 use super::memory::Route;
 use super::shape::Dim;
+use crate::device::Device;
 
-pub const REGIONS: usize = COUNTER_REGION + 1;
+pub const REGIONS: usize = RING_REGION + 1;
 /// A batch is divided to stay within this, where one transform does. It leaves room for the alignment.
 const PREFERRED_BYTES: u64 = (256 << 20) - 4 * ALIGNMENT;
 const ALIGNMENT: u64 = 256;
+/// Fewer transforms of an interleaved batch would use only a part of each cache line.
+const INTERLEAVED_PART: u64 = 128;
 
-/// Each region takes `fixed` bytes, and `each` more for every transform.
+/// Each region takes `each` bytes for every transform, but the ring no more than `ring_bytes`.
 #[derive(Debug)]
 pub struct ScratchNeeds {
-    fixed: [u64; REGIONS],
     each: [u64; REGIONS],
-    divisible: bool,
+    ring_bytes: u64,
+    /// The most transforms in one part of the batch.
+    most: u64,
 }
 
 pub struct ScratchLayout {
     /// Transforms in one part of the batch.
     pub part: u64,
+    /// The first is 0.
     pub offsets: [u64; REGIONS],
     pub bytes: u64,
 }
 
-impl LaunchPlan {
-    /// The ticket counter, then one for each slab and pass.
-    pub fn counter_bytes(&self, batch: u64) -> u64 {
-        self.trail
-            .as_ref()
-            .map_or(0, |trail| 4 * COUNTER_PITCH * (1 + trail.slabs(batch) * self.passes.len() as u64))
-    }
-}
-
 impl ScratchNeeds {
-    pub fn new(route: &Route, launches: &[LaunchPlan]) -> Self {
-        let (mut fixed, mut each) = ([0; REGIONS], [0; REGIONS]);
-        (0..RING_REGION).for_each(|region| each[region] = route.region_bytes(region, Dim::BATCH));
-        for launch in launches {
-            let counters = launch.counter_bytes(0);
-            fixed[COUNTER_REGION] = fixed[COUNTER_REGION].max(counters);
-            each[COUNTER_REGION] = each[COUNTER_REGION].max(launch.counter_bytes(1) - counters);
-            if let Some(ring) = launch.trail.as_ref().and_then(|trail| trail.ring) {
-                fixed[RING_REGION] = ring * route.region_bytes(RING_REGION, Dim::RING);
+    pub fn new(route: &Route, launches: &[LaunchPlan], device: &Device) -> Self {
+        let mut each = [0, 1, RING_REGION].map(|region| route.region_bytes(region, Dim::BATCH));
+        let (growing, mut ring_bytes) = (each[0].saturating_add(each[1]), 0);
+        for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
+            if let Some(ring) = trail.ring {
+                let slab = route.region_bytes(RING_REGION, Dim::RING);
+                (each[RING_REGION], ring_bytes) = (trail.slabs(1) * slab, ring * slab);
             }
         }
-        Self { fixed, each, divisible: route.may_divide_batch() }
+        let fitting = |room: u64| {
+            room.saturating_sub(ring_bytes)
+                .checked_div(growing)
+                .filter(|_| route.may_divide_batch())
+                .unwrap_or(u64::MAX)
+        };
+        let is_interleaved = route.memories.iter().any(|memory| memory.interleaving.is_some());
+        let least = if is_interleaved && !route.pads() {
+            INTERLEAVED_PART.min(fitting(device.max_allocation / 4))
+        } else {
+            1
+        };
+        Self { each, ring_bytes, most: fitting(PREFERRED_BYTES).max(least).max(1) }
     }
 
     pub fn has_two_regions(&self) -> bool {
-        self.each[1] > 0
+        self.each.iter().filter(|&&bytes| bytes > 0).count() > 1
     }
 
     pub fn layout(&self, batch: u64) -> ScratchLayout {
-        let room = PREFERRED_BYTES.saturating_sub(self.fixed.iter().sum());
-        let most =
-            room.checked_div(self.each.iter().sum()).filter(|_| self.divisible).unwrap_or(batch).max(1);
-        let part = batch.div_ceil(batch.div_ceil(most));
         let (mut offsets, mut bytes) = ([0; REGIONS], 0u64);
         for (region, offset) in offsets.iter_mut().enumerate() {
             // Not `part`: a buffer that serves a batch must also serve every smaller one.
-            let size = self.each[region].saturating_mul(most.min(batch)).saturating_add(self.fixed[region]);
+            let size = self.each[region].saturating_mul(self.most.min(batch));
+            let size = if region == RING_REGION { size.min(self.ring_bytes) } else { size };
             if size > 0 {
                 *offset = bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX);
                 bytes = offset.saturating_add(size);
             }
         }
-        ScratchLayout { part, offsets, bytes }
+        ScratchLayout { part: batch.div_ceil(batch.div_ceil(self.most)), offsets, bytes }
     }
 }

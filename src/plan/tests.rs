@@ -90,8 +90,7 @@ fn smooth_lengths_need_at_most_one_copy_of_scratch() {
                 let problem = packed(domain, lengths, batch);
                 let mut copy = problem.batch.input_stride * problem.input.element_bytes() * batch;
                 let schedule = Schedule::new(&problem, usage, device).unwrap();
-                let counters = if device.shared_cache_bytes > 0 { copy / 1024 } else { 0 };
-                let scratch = schedule.scratch_bytes_for_any_usage(batch).saturating_sub(counters);
+                let scratch = schedule.scratch_bytes_for_any_usage(batch);
                 if domain != Domain::Complex
                     && schedule.describe(batch).lines().next().unwrap().matches('|').count() > 1
                 {

@@ -4,12 +4,15 @@
 use super::cost::Costs;
 use super::geometry::Geometry;
 use super::memory::Memory;
+use super::pass::Pass;
 use super::round::{Round, View};
 use super::shape::{Dim, Shape, Sizes};
 use super::stage::{Factor, Stage};
 use crate::ir::Port;
 
 const BANK_ROW_BYTES: u64 = 128;
+/// Registers that a work-item needs besides those for its data.
+const SPARE_REGISTERS: u64 = 26;
 
 #[derive(Clone, Debug, Default)]
 pub struct RoundLayout {
@@ -33,58 +36,101 @@ pub struct TileLayout {
 /// The dimensions that tell apart the instances of Rader's algorithm that a round starts or ends.
 pub fn rader_instances(geometry: &Geometry, round: &Round, digits: &[Dim], costs: &Costs) -> Sizes {
     let others = round.body.without(&geometry.pass.loops).filtered(|dim| !digits.contains(&dim));
-    geometry.with_line(others, geometry.lines, costs)
+    geometry.with_line(others, costs)
 }
 
-/// `None` if it does not fit.
-pub fn lay_out(geometry: &Geometry, costs: &Costs) -> Option<TileLayout> {
-    let rounds = &geometry.pass.rounds;
-    let last = rounds.len() - 1;
-    let zero_bins = |round| {
-        let raders = Round::stages(round).filter_map(|stage| match stage {
-            Stage::RaderOrder { digits, .. } => {
-                Some(rader_instances(geometry, round, digits, costs).product())
-            }
-            _ => None,
-        });
-        raders.max().unwrap_or(0)
-    };
-    let zero_bin_cells = rounds.iter().map(zero_bins).max().unwrap_or(0);
-    let available = costs.local_cells.checked_sub(zero_bin_cells)?;
-    let extents = |shape: &Shape| {
-        geometry.with_line(shape.extents.without(&geometry.pass.loops), geometry.lines, costs)
-    };
-    let cells = |shape: &Shape| extents(shape).product().div_ceil(2 - u64::from(shape.complex));
-    let largest = rounds[..last].iter().map(|round| cells(&round.output)).max().unwrap_or(0);
+/// What a pass needs of the chip, before padding. Sizes are those of one line, or of one vector of lines.
+#[derive(Debug)]
+pub struct Needs {
+    pub rounds: Vec<RoundNeeds>,
+    cells: u64,
+    zero_bins: u64,
+}
 
-    let slots = |round| geometry.items(round, geometry.lines, costs).product().div_ceil(geometry.group_size);
-    let rearranges = |at: usize| at > 0 && at < last && !rounds[at].keeps_places();
-    let held = (0..last).filter(|&at| rearranges(at)).map(|at| slots(&rounds[at]) * rounds[at].radix()).max();
-    let registers = Geometry::register_values(geometry.group_size, costs);
-    let two_arrays = match held {
-        Some(held) if costs.is_cpu() || held > costs.values(96) => true,
-        Some(held) => held > registers.min(costs.values(48)) && 2 * largest <= available,
-        None => false,
-    };
-    let room = available >> u32::from(two_arrays);
-    if largest > room {
-        return None;
+#[derive(Clone, Copy, Debug)]
+pub struct RoundNeeds {
+    pub items: u64,
+    /// Of each item.
+    pub values: u64,
+    pub rearranges: bool,
+}
+
+/// How a work-group holds its lines.
+#[derive(Clone, Copy)]
+pub struct Holding {
+    pub lines: u64,
+    pub group_size: u64,
+    /// The complex numbers that fit a work-item's registers.
+    in_registers: u64,
+    two_arrays: bool,
+    pub cells: u64,
+}
+
+impl Needs {
+    pub fn new(pass: &Pass) -> Self {
+        let (last, own) = (pass.rounds.len() - 1, |extents: &Sizes| extents.without(&pass.loops));
+        let zero_bins = pass.rounds.iter().flat_map(|round| {
+            round.stages().filter_map(move |stage| match stage {
+                Stage::RaderOrder { digits, .. } => {
+                    Some(own(&round.body).filtered(|dim| !digits.contains(&dim)).product())
+                }
+                _ => None,
+            })
+        });
+        let rounds = pass.rounds.iter().enumerate().map(|(at, round)| RoundNeeds {
+            items: round.items(&pass.loops).product(),
+            values: round.values(),
+            rearranges: at > 0 && at < last && !round.keeps_places(),
+        });
+        Self {
+            rounds: rounds.collect(),
+            cells: pass.tile(1, false).cells,
+            zero_bins: zero_bins.max().unwrap_or(0),
+        }
     }
+
+    /// `lines` counts vectors of lines. `None` if they do not fit.
+    pub fn holding(&self, lines: u64, group_size: u64, registers: u64, costs: &Costs) -> Option<Holding> {
+        let in_registers = costs.values(registers.saturating_sub(SPARE_REGISTERS) / 2);
+        let rearranging = self.rounds.iter().filter(|round| round.rearranges);
+        let held = rearranging.map(|round| (round.items * lines).div_ceil(group_size) * round.values).max();
+        let two_arrays = held.is_some_and(|held| costs.is_cpu() || held > costs.values(96));
+        let cells = ((self.cells << u32::from(two_arrays)) + self.zero_bins).saturating_mul(lines);
+        (cells <= costs.local_cells).then_some(Holding { lines, group_size, in_registers, two_arrays, cells })
+    }
+}
+
+impl Holding {
+    /// The items of each work-item in round `at`, and how many of them it loads before it computes.
+    pub fn turns(&self, at: usize, round: &RoundNeeds, costs: &Costs) -> (u64, u64) {
+        let slots = (round.items * self.lines).div_ceil(self.group_size);
+        let in_flight = match at {
+            _ if round.rearranges && !self.two_arrays => return (slots, slots),
+            _ if costs.is_cpu() => 4,
+            0 => self.in_registers.min(costs.values(32)),
+            _ => self.in_registers.min(costs.values(16)),
+        };
+        (slots, (in_flight / round.values).clamp(1, slots))
+    }
+}
+
+/// For a geometry that is known to fit. Padding may bring it up to `most_cells`.
+pub fn lay_out(geometry: &Geometry, most_cells: u64, costs: &Costs) -> TileLayout {
+    let (rounds, needs) = (&geometry.pass.rounds, Needs::new(&geometry.pass));
+    let last = rounds.len() - 1;
+    let holding = needs.holding(geometry.lines / costs.lanes, geometry.group_size, geometry.registers, costs);
+    let holding @ Holding { two_arrays, .. } = holding.expect("the geometry was sized to fit");
+    let zero_bin_cells = needs.zero_bins * holding.lines;
+    let room = (most_cells.clamp(holding.cells, costs.local_cells) - zero_bin_cells) >> u32::from(two_arrays);
+    let extents = |shape: &Shape| geometry.with_line(shape.extents.without(&geometry.pass.loops), costs);
+    let rearranges = |at: usize| needs.rounds[at].rearranges;
 
     let mut layout = TileLayout { zero_bin_cells, ..TileLayout::default() };
     for (at, round) in rounds.iter().enumerate() {
-        let holds_all = rearranges(at) && !two_arrays;
-        let in_flight = match at {
-            _ if costs.is_cpu() => 4,
-            0 => registers.min(costs.values(costs.device.tuned("flight", 32))),
-            _ => registers.min(costs.values(16)),
-        };
-        let at_once =
-            if holds_all { slots(round) } else { (in_flight / round.radix()).clamp(1, slots(round)) };
         layout.rounds.push(RoundLayout {
-            items: geometry.items(round, geometry.lines, costs),
-            at_once,
-            holds_all,
+            items: geometry.items(round, costs),
+            at_once: holding.turns(at, &needs.rounds[at], costs).1,
+            holds_all: rearranges(at) && !two_arrays,
         });
     }
     layout.rounds[0].items = layout.rounds[0].items.ordered_by(&geometry.source_strides);
@@ -108,11 +154,16 @@ pub fn lay_out(geometry: &Geometry, costs: &Costs) -> Option<TileLayout> {
     layout.cells = size << u32::from(two_arrays);
     for (number, (exchanges, per_cell, array)) in arrays.into_iter().enumerate() {
         let start = if two_arrays && number % 2 == 1 { size * per_cell } else { 0 };
-        let memory =
-            Memory { port: Port::Tile, strides: array.strides(), start, element_bytes: array.element_bytes };
+        let memory = Memory {
+            port: Port::Tile,
+            strides: array.strides(),
+            start,
+            element_bytes: array.element_bytes,
+            interleaving: None,
+        };
         layout.exchanges.extend(vec![memory; exchanges]);
     }
-    Some(layout)
+    layout
 }
 
 /// One arrangement of the tile: a round writes it, others work on it in place, and a last one reads it.

@@ -42,7 +42,7 @@ pub fn steps(kind: Kind, dim: Dim, n: u64, transformer: &mut Transformer) -> Vec
         ),
         Kind::Dct2 => (
             vec![reorder(Order::EvensThenOdds)],
-            transformer.gathered_real(dim, n),
+            transformer.real(dim, n),
             vec![rotation(n / 2 + 1, 4 * n, 0, 1), twice, Stage::Conjugate, half_complex],
         ),
         Kind::Dct3 => {

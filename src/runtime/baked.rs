@@ -8,7 +8,8 @@ use super::scratch::Pool;
 use crate::device::Device;
 use crate::error::{ensure, Result};
 use crate::problem::{Aliasing, Precision, Usage};
-use crate::settings::Role;
+use crate::settings::{Role, Sides};
+use crate::validate::buffers::{Addressed, Planes, Region};
 use crate::validate::Valid;
 
 pub struct Baked {
@@ -17,6 +18,9 @@ pub struct Baked {
     pub device: Device,
     pub executables: Vec<Executable>,
     pub scratch: Pool,
+    pub counters: Pool,
+    /// The last enqueue's buffers and offsets, and what checking them found.
+    pub last_checked: Option<(Planes<Region>, Sides<u64>, Addressed)>,
     /// What `GetTmpBufSize` last said.
     promised_scratch: Option<u64>,
 }
@@ -33,7 +37,9 @@ impl Baked {
             target,
             device,
             executables: Vec::new(),
-            scratch: Pool::default(),
+            scratch: Pool::of_scratch(),
+            counters: Pool::of_counters(),
+            last_checked: None,
             promised_scratch: None,
         };
         if let Some(previous) = previous {
@@ -48,7 +54,7 @@ impl Baked {
         if old == new && previous.target.device == self.target.device && previous.device == self.device {
             previous.executables.retain_mut(|executable| same_batch || executable.adapt(new));
             self.executables = previous.executables;
-            self.scratch = previous.scratch;
+            (self.scratch, self.counters) = (previous.scratch, previous.counters);
             self.promised_scratch = previous.promised_scratch.filter(|_| same_batch);
         }
     }
@@ -80,6 +86,8 @@ impl Baked {
         if self.valid.problem.is_directional() {
             self.prepare(shared, Usage { backward: true, ..usage })?;
         }
+        let counter_bytes = self.executables.iter().map(|executable| executable.counter_bytes).max();
+        self.counters.reserve(&shared.context, counter_bytes.unwrap_or(0))?;
         Ok(forward)
     }
 

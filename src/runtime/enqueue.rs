@@ -8,7 +8,7 @@ use super::plan::Attachment;
 use super::scratch::Need;
 use crate::error::{ensure, Error, Result};
 use crate::log::{self, Level};
-use crate::problem::{Aliasing, Domain, Problem, Usage};
+use crate::problem::{Aliasing, Domain, Precision, Problem, Usage};
 use crate::settings::{code, Role, Settings, Sides};
 use crate::validate::buffers::{buffer_name, Addressed, Attached, Planes, Region};
 
@@ -40,10 +40,10 @@ struct Progress {
 
 impl Transform<'_> {
     pub fn enqueue(&self, baked: &mut Baked) -> Result<Option<Event>> {
-        let problem = &baked.valid.problem;
-        let backward = self.is_backward(problem)?;
+        let backward = self.is_backward(&baked.valid.problem)?;
         let (buffers, regions) = self.buffers(baked)?;
-        let addressed = Addressed::check(&baked.valid, &regions, self.request.offsets, self.attached)?;
+        let addressed = self.check(baked, regions)?;
+        let problem = &baked.valid.problem;
         let usage = Usage {
             backward: backward && problem.is_directional(),
             aliasing: addressed.aliasing,
@@ -57,9 +57,13 @@ impl Transform<'_> {
             user_data: Sides(self.attached.user_data.0.each_ref().map(|each| handle(each.as_ref()))),
             spectra: handle(self.attached.spectra.as_ref()),
             function_buffer: &|number| handle(self.attached.function_buffers.get(number)),
-            precision: problem.precision,
-            scale: self.scale(problem, backward),
-            sign: if backward { -1.0 } else { 1.0 },
+            counters: Handle::NULL,
+            factors: [self.scale(problem, backward), if backward { -1.0 } else { 1.0 }].map(|factor| {
+                match problem.precision {
+                    Precision::Single => (factor as f32).to_bits().into(),
+                    Precision::Double => factor.to_bits(),
+                }
+            }),
         };
         let position = baked.prepare(self.shared, usage)?;
         let mut progress = Progress::default();
@@ -112,6 +116,18 @@ impl Transform<'_> {
         Ok((handles, regions))
     }
 
+    /// A change to anything else that the check reads unbakes the plan.
+    fn check(&self, baked: &mut Baked, regions: Planes<Region>) -> Result<Addressed> {
+        let offsets = self.request.offsets;
+        match &baked.last_checked {
+            Some(last) if last.0 == regions && last.1 == offsets => Ok(last.2),
+            _ => {
+                let addressed = Addressed::check(&baked.valid, &regions, offsets, self.attached)?;
+                Ok(baked.last_checked.insert((regions, offsets, addressed)).2)
+            }
+        }
+    }
+
     /// The caller's temporary buffer, if there is one and it is to be used.
     fn temporary(&self, baked: &Baked, addressed: &Addressed, bytes: u64) -> Result<Option<Handle>> {
         let Some(temporary) = self.request.temporary.filter(|_| bytes > 0) else {
@@ -135,21 +151,28 @@ impl Transform<'_> {
         progress: &mut Progress,
     ) -> Result<()> {
         let Self { queue, request, .. } = *self;
-        let (bytes, count) =
-            (baked.executables[position].scratch_bytes, baked.executables[position].commands.len());
-        let temporary = self.temporary(baked, addressed, bytes)?;
-        let out_of_order = (count > 1 || bytes > 0) && queue.is_out_of_order()?;
-        let need = Need { bytes, queue, out_of_order, waits_for: request.wait_list };
-        // If a command fails, this buffer is dropped rather than put back with its last use unknown.
-        let own = (bytes > 0 && temporary.is_none())
-            .then(|| baked.scratch.take(&self.shared.context, baked.device.memory_bytes, need))
+        let &Executable { scratch_bytes, counter_bytes, ref launches, .. } = &baked.executables[position];
+        let count = launches.len();
+        let temporary = self.temporary(baked, addressed, scratch_bytes)?;
+        let out_of_order =
+            (count > 1 || scratch_bytes > 0 || counter_bytes > 0) && queue.is_out_of_order()?;
+        let (context, memory_bytes) = (&self.shared.context, baked.device.memory_bytes);
+        let need = Need { queue, out_of_order, waits_for: request.wait_list, context, memory_bytes };
+        // If a command fails, these buffers are dropped rather than put back with their last use unknown.
+        let scratch = (scratch_bytes > 0 && temporary.is_none())
+            .then(|| baked.scratch.take(scratch_bytes, need))
             .transpose()?;
-        bindings.scratch = own.as_ref().map(|own| own.buffer.handle()).or(temporary).unwrap_or_default();
+        let counters = (counter_bytes > 0).then(|| baked.counters.take(counter_bytes, need)).transpose()?;
+        bindings.scratch = scratch.as_ref().map(|own| own.buffer.handle()).or(temporary).unwrap_or_default();
+        bindings.counters = counters.as_ref().map(|own| own.buffer.handle()).unwrap_or_default();
 
-        let earlier = own.iter().flat_map(|own| &own.last_use).chain(&progress.last);
-        let mut extended: Vec<Handle> = earlier.map(Event::handle).collect();
-        if !extended.is_empty() {
-            extended.extend(request.wait_list);
+        let uses = [&scratch, &counters].map(|own| own.as_ref().and_then(|own| own.last_use.as_ref()));
+        let earlier = [uses[0], uses[1], progress.last.as_ref()];
+        let mut extended: Vec<Handle> = vec![];
+        if earlier.iter().any(Option::is_some) {
+            extended.extend(
+                earlier.into_iter().flatten().map(Event::handle).chain(request.wait_list.iter().copied()),
+            );
         }
         let wait_list = if extended.is_empty() { request.wait_list } else { &extended };
 
@@ -163,12 +186,13 @@ impl Transform<'_> {
         }
         executable.has_run = true;
 
-        if let Some(mut own) = own {
+        for (own, pool) in [(scratch, &mut baked.scratch), (counters, &mut baked.counters)] {
+            let Some(mut own) = own else { continue };
             let last = progress.last.as_ref().filter(|_| out_of_order);
             // The transform is under way, so a failure here only costs the buffer.
             if let Ok(last_use) = last.map(|event| Event::retain(event.handle())).transpose() {
                 own.last_use = last_use;
-                baked.scratch.put_back(own);
+                pool.put_back(own);
             }
         }
         Ok(())

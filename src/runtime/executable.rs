@@ -12,8 +12,8 @@ use super::programs;
 use crate::device::Device;
 use crate::error::{ensure, Error, Result, Status};
 use crate::log::{self, Level};
-use crate::problem::{Precision, Problem, Usage};
-use crate::schedule::{Argument, Command, Kernel, Launch, Schedule};
+use crate::problem::{Problem, Usage};
+use crate::schedule::{Argument, Kernel, Launch, Schedule};
 use crate::settings::{Role, Sides};
 use crate::validate::buffers::Planes;
 
@@ -25,18 +25,18 @@ pub struct Bindings<'a> {
     pub buffers: Planes<Handle>,
     pub offsets: Sides<u64>,
     pub scratch: Handle,
+    pub counters: Handle,
     pub user_data: Sides<Handle>,
     pub spectra: Handle,
     pub function_buffer: &'a dyn Fn(usize) -> Handle,
-    pub precision: Precision,
-    pub scale: f64,
-    pub sign: f64,
+    /// The bits of the scale and of the sign.
+    pub factors: [u64; 2],
 }
 
 struct BoundKernel {
     kernel: cl::Kernel,
-    /// The bits last set for each scalar argument.
-    scalars: Vec<Option<u64>>,
+    /// As last set.
+    numbers: Option<[u64; 8]>,
     _program: Arc<Program>,
 }
 
@@ -45,9 +45,10 @@ pub struct Executable {
     /// What the schedule was made for: smaller than the real device after a refusal.
     pub device: Device,
     pub schedule: Arc<Schedule>,
-    pub commands: Vec<Command>,
+    pub launches: Vec<Launch>,
     pub scratch_bytes: u64,
-    /// Every command has been accepted once, so a later failure is not about the kernels' resources.
+    pub counter_bytes: u64,
+    /// Every launch has been accepted once, so a later failure is not about the kernels' resources.
     pub has_run: bool,
     kernels: Vec<BoundKernel>,
     _tables: Vec<Arc<Buffer>>,
@@ -129,7 +130,8 @@ impl Executable {
         Ok(Self {
             usage,
             device: device.clone(),
-            commands: schedule.commands(batch),
+            launches: schedule.launches(batch),
+            counter_bytes: schedule.counter_bytes(batch),
             scratch_bytes: schedule.scratch_bytes(batch),
             schedule,
             has_run: false,
@@ -144,7 +146,8 @@ impl Executable {
         let serves =
             self.schedule.serves(problem) && check_memory(&self.schedule, batch, &self.device).is_ok();
         if serves {
-            self.commands = self.schedule.commands(batch);
+            self.launches = self.schedule.launches(batch);
+            self.counter_bytes = self.schedule.counter_bytes(batch);
             self.scratch_bytes = self.schedule.scratch_bytes(batch);
         }
         serves
@@ -157,27 +160,20 @@ impl Executable {
         bindings: &Bindings,
         wait: cl::Wait,
     ) -> Result<Option<cl::Event>> {
-        match &self.commands[index] {
-            &Command::Clear { offset, bytes } => queue.clear(bindings.scratch, offset, bytes, wait),
-            Command::Launch(launch) => {
-                let (kernel, bound) =
-                    (&self.schedule.kernels[launch.kernel], &mut self.kernels[launch.kernel]);
-                bound.set_arguments(kernel, launch, bindings)?;
-                queue
-                    .launch(&bound.kernel, launch.groups, kernel.group_size, wait)
-                    .map_err(|error| error.of_kernel(&kernel.name))
-            }
-        }
+        let launch = &self.launches[index];
+        let (kernel, bound) = (&self.schedule.kernels[launch.kernel], &mut self.kernels[launch.kernel]);
+        bound.set_arguments(kernel, launch, bindings)?;
+        queue
+            .launch(&bound.kernel, launch.groups, kernel.group_size, wait)
+            .map_err(|error| error.of_kernel(&kernel.name))
     }
 
-    /// Whether one of the first `count` commands may write to the caller's buffers. In place, a kernel can
+    /// Whether one of the first `count` launches may write to the caller's buffers. In place, a kernel can
     /// do so through its input arguments, so only a single pass into scratch is known not to.
     pub fn may_write_buffers(&self, count: usize) -> bool {
-        self.commands[..count].iter().enumerate().any(|(index, command)| {
-            let Command::Launch(launch) = command else { return false };
+        self.launches[..count].iter().any(|launch| {
             let arguments = &self.schedule.kernels[launch.kernel].arguments;
-            let has_several_passes = matches!(self.commands[..index].last(), Some(Command::Clear { .. }));
-            has_several_passes
+            arguments.contains(&Argument::Counters)
                 || !arguments.contains(&Argument::Scratch)
                 || arguments.iter().any(|each| matches!(each, Argument::Output(_)))
         })
@@ -264,7 +260,7 @@ impl BoundKernel {
                 kernel.set_argument(index, tables[table].handle())?;
             }
         }
-        Ok(Self { kernel, scalars: vec![None; arguments.len()], _program: program })
+        Ok(Self { kernel, numbers: None, _program: program })
     }
 
     /// Buffers are set every time, because an equal handle may by now be another buffer.
@@ -275,33 +271,31 @@ impl BoundKernel {
                 Argument::Table(_) => Ok(()),
                 Argument::Input(plane) => buffer(bindings.buffers[Role::Input][plane]),
                 Argument::Output(plane) => buffer(bindings.buffers[Role::Output][plane]),
+                Argument::Counters => buffer(bindings.counters),
                 Argument::Scratch => buffer(bindings.scratch),
                 Argument::InputUserData => buffer(bindings.user_data[Role::Input]),
                 Argument::OutputUserData => buffer(bindings.user_data[Role::Output]),
                 Argument::FilterSpectra => buffer(bindings.spectra),
                 Argument::FunctionBuffer(number) => buffer((bindings.function_buffer)(number)),
-                Argument::InputOffset => self.set_scalar(index, bindings.offsets[Role::Input]),
-                Argument::OutputOffset => self.set_scalar(index, bindings.offsets[Role::Output]),
-                Argument::Value(number) => self.set_scalar(index, launch.values[number]),
-                Argument::Scale => self.set_real(index, bindings.scale, bindings.precision),
-                Argument::Sign => self.set_real(index, bindings.sign, bindings.precision),
+                Argument::Numbers => {
+                    self.set_numbers(index, launch.numbers(bindings.offsets.0, bindings.factors))
+                }
             }?;
         }
         Ok(())
     }
 
-    fn set_real(&mut self, index: usize, value: f64, precision: Precision) -> Result<()> {
-        match precision {
-            Precision::Single => self.set_scalar(index, (value as f32).to_bits()),
-            Precision::Double => self.set_scalar(index, value.to_bits()),
+    fn set_numbers(&mut self, index: usize, numbers: [u64; 8]) -> Result<()> {
+        if self.numbers != Some(numbers) {
+            self.numbers = None;
+            self.kernel.set_argument(index, Aligned(numbers))?;
+            self.numbers = Some(numbers);
         }
-    }
-
-    fn set_scalar<T: Copy + Into<u64>>(&mut self, index: usize, bits: T) -> Result<()> {
-        if self.scalars[index].take() != Some(bits.into()) {
-            self.kernel.set_argument(index, bits)?;
-        }
-        self.scalars[index] = Some(bits.into());
         Ok(())
     }
 }
+
+/// A `cl_ulong8`, which a driver may read with aligned instructions.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Aligned([u64; 8]);

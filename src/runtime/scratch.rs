@@ -1,4 +1,4 @@
-//! A plan's own scratch buffers, for enqueues that bring none.
+//! A plan's own buffers: scratch for enqueues that bring none, and the counters of passes that share a launch.
 //!
 //! Each buffer serves one queue. On an in-order queue the order alone keeps transforms apart, with no event.
 //! On an out-of-order queue a buffer is reused once its last transform has finished or is waited for anyway;
@@ -18,33 +18,60 @@ const MAX_BUFFERS: u64 = 16;
 pub struct Scratch {
     pub buffer: Buffer,
     bytes: u64,
-    queue: Queue,
+    /// `None` until the first use.
+    queue: Option<Queue>,
     /// On an out-of-order queue, the last command that uses the buffer, until it is known to be harmless.
     pub last_use: Option<Event>,
     out_of_order: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Need<'a> {
-    pub bytes: u64,
     pub queue: Queue,
     pub out_of_order: bool,
     pub waits_for: &'a [Handle],
+    pub context: &'a Context,
+    pub memory_bytes: u64,
 }
 
-/// Least recently used first.
-#[derive(Default)]
-pub struct Pool(Vec<Scratch>);
+pub struct Pool {
+    /// Least recently used first.
+    buffers: Vec<Scratch>,
+    create: fn(&Context, u64) -> Result<Buffer>,
+}
 
 impl Pool {
+    pub fn of_scratch() -> Self {
+        let create = |context: &_, bytes| {
+            Buffer::scratch(context, bytes).map_err(|error| error.about("the scratch buffer"))
+        };
+        Self { buffers: vec![], create }
+    }
+
+    pub fn of_counters() -> Self {
+        let create =
+            |context: &_, bytes| Buffer::zeroed(context, bytes).map_err(|error| error.about("the counters"));
+        Self { buffers: vec![], create }
+    }
+
+    /// Spares the first enqueue an allocation.
+    pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<()> {
+        if bytes > 0 && self.buffers.iter().all(|scratch| scratch.bytes < bytes) {
+            let buffer = (self.create)(context, bytes)?;
+            self.buffers = vec![Scratch { buffer, bytes, queue: None, last_use: None, out_of_order: false }];
+        }
+        Ok(())
+    }
+
     /// The transform must wait for the `last_use` of what it gets.
-    pub fn take(&mut self, context: &Context, memory_bytes: u64, need: Need) -> Result<Scratch> {
-        let Need { bytes, queue, out_of_order, waits_for } = need;
-        self.0.retain(|scratch| scratch.bytes >= bytes);
-        let is_full =
-            self.0.len() as u64 >= (memory_bytes / MEMORY_SHARE / bytes).clamp(MIN_BUFFERS, MAX_BUFFERS);
+    pub fn take(&mut self, bytes: u64, need: Need) -> Result<Scratch> {
+        let Need { queue, out_of_order, waits_for, context, memory_bytes } = need;
+        self.buffers.retain(|scratch| scratch.bytes >= bytes);
+        let is_full = self.buffers.len() as u64
+            >= (memory_bytes / MEMORY_SHARE / bytes).clamp(MIN_BUFFERS, MAX_BUFFERS);
         let mut oldest_busy = None;
-        for (position, scratch) in self.0.iter().enumerate() {
-            if scratch.queue != queue || scratch.out_of_order != out_of_order {
+        for (position, scratch) in self.buffers.iter().enumerate() {
+            if scratch.queue.is_some_and(|own| own != queue || scratch.out_of_order != out_of_order) {
                 continue;
             }
             match &scratch.last_use {
@@ -54,20 +81,32 @@ impl Pool {
                         oldest_busy = Some(position);
                     }
                 }
-                _ => return Ok(Scratch { last_use: None, ..self.0.remove(position) }),
+                _ => {
+                    return Ok(Scratch {
+                        last_use: None,
+                        queue: Some(queue),
+                        out_of_order,
+                        ..self.buffers.remove(position)
+                    })
+                }
             }
         }
         if is_full {
             match oldest_busy {
-                Some(position) => return Ok(self.0.remove(position)),
-                None => drop(self.0.remove(0)),
+                Some(position) => return Ok(self.buffers.remove(position)),
+                None => drop(self.buffers.remove(0)),
             }
         }
-        let buffer = Buffer::scratch(context, bytes).map_err(|error| error.about("the scratch buffer"))?;
-        Ok(Scratch { buffer, bytes, queue, last_use: None, out_of_order })
+        Ok(Scratch {
+            buffer: (self.create)(context, bytes)?,
+            bytes,
+            queue: Some(queue),
+            last_use: None,
+            out_of_order,
+        })
     }
 
     pub fn put_back(&mut self, scratch: Scratch) {
-        self.0.push(scratch);
+        self.buffers.push(scratch);
     }
 }

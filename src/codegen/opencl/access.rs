@@ -171,6 +171,14 @@ impl<'a> Printer<'a> {
         }
     }
 
+    pub(super) fn prefetch(&mut self, access: &Access) {
+        let (format, (index, guard)) = (self.format(access), access.lanes[0]);
+        for suffix in &["", "_im"][..1 + usize::from(format.layout == Layout::Planar)] {
+            let pointer = self.pointer(&format!("{}{suffix}", format.name), index);
+            self.guarded(guard, format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#));
+        }
+    }
+
     fn guarded(&mut self, guard: Condition, statement: String) {
         let line =
             if guard == ALWAYS { statement } else { format!("if ({}) {statement}", self.condition(guard)) };

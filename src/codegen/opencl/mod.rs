@@ -7,13 +7,13 @@ mod access;
 mod index;
 mod statements;
 
-use super::{BATCH_COUNT, FIRST_BATCH, FIRST_REGION, KERNEL_NAME};
+use super::KERNEL_NAME;
 use crate::device::Device;
 use crate::ir::{Port, Program};
-use crate::plan::launch::COUNTER_REGION;
+use crate::plan::scratch::REGIONS;
 use crate::plan::table::Table;
 use crate::problem::{Layout, Precision, Problem, Scalar, Side, UserCode};
-use crate::schedule::{Argument, Kernel};
+use crate::schedule::{Argument, Kernel, Number};
 use access::scalar_name;
 use statements::{butterflies, Printer};
 
@@ -52,14 +52,16 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         frame.add_function(problem, &function.code.name, function.buffers);
         users.push(("spectrum function", &function.code));
     }
-    let scalars = [
-        (Argument::Value(FIRST_BATCH), "ulong", "first_batch"),
-        (Argument::Value(BATCH_COUNT), "ulong", "batch_count"),
-        (Argument::Scale, "real", "scale"),
-        (Argument::Sign, "real", "orientation"),
+    frame.add(Argument::Numbers, "const ulong8 numbers".into());
+    let bits = if problem.precision == Precision::Double { "as_double(" } else { "as_float((uint)" };
+    let numbers = [
+        (Number::FirstBatch, "ulong", "first_batch", "("),
+        (Number::BatchCount, "ulong", "batch_count", "("),
+        (Number::Scale, "real", "scale", bits),
+        (Number::Sign, "real", "orientation", bits),
     ];
-    for (argument, kind, name) in scalars.into_iter().filter(|scalar| body.text.contains(scalar.2)) {
-        frame.add(argument, format!("const {kind} {name}"));
+    for (number, kind, name, convert) in numbers.into_iter().filter(|number| body.text.contains(number.2)) {
+        frame.preamble.push(format!("const {kind} {name} = {convert}numbers.s{});", number as u8));
     }
     for (name, cells) in [("tile", program.tile_cells), ("zero_bins", program.zero_bin_cells)] {
         if body.text.contains(&format!("{name}_parts")) {
@@ -152,16 +154,14 @@ impl Frame {
             (Layout::Interleaved, scalar) => format!("{}2", scalar_name(scalar)),
             (_, scalar) => scalar_name(scalar).into(),
         };
+        let offset = if is_output { Number::OutputOffset } else { Number::InputOffset };
+        self.preamble.push(format!("const ulong {name}_offset = numbers.s{};", offset as u8));
         for (plane, suffix) in ["", "_im"].into_iter().enumerate().take(side.planes()) {
             let argument = if is_output { Argument::Output(plane) } else { Argument::Input(plane) };
             self.add(argument, format!("__global {kind} *{name}{suffix}"));
             self.preamble
                 .extend(side.callback.is_none().then(|| format!("{name}{suffix} += {name}_offset;")));
         }
-        self.add(
-            if is_output { Argument::OutputOffset } else { Argument::InputOffset },
-            format!("const ulong {name}_offset"),
-        );
         if body.contains(&format!("{name}_is_aligned")) {
             self.preamble.push(format!("const bool {name}_is_aligned = {name}_offset % 2 == 0;"));
         }
@@ -185,15 +185,18 @@ impl Frame {
     }
 
     fn add_scratch(&mut self, ports: &[Port], trails: bool) {
-        let used = (0..COUNTER_REGION).filter(|&region| ports.contains(&Port::Scratch(region)));
-        let regions = used.map(|region| (region, "__global pair", format!("scratch{region}")));
-        let counters = trails.then(|| (COUNTER_REGION, "volatile __global uint", "counters".into()));
-        for (at, (region, kind, name)) in regions.chain(counters).enumerate() {
+        for (at, region) in (0..REGIONS).filter(|&region| ports.contains(&Port::Scratch(region))).enumerate()
+        {
             if at == 0 {
                 self.add(Argument::Scratch, "__global char *scratch".into());
             }
-            self.add(Argument::Value(FIRST_REGION + region), format!("const ulong {name}_offset"));
-            self.preamble.push(format!("{kind} *const {name} = ({kind} *)(scratch + {name}_offset);"));
+            let offset =
+                Number::of_region(region).map_or(String::new(), |at| format!(" + numbers.s{}", at as u8));
+            self.preamble
+                .push(format!("__global pair *const scratch{region} = (__global pair *)(scratch{offset});"));
+        }
+        if trails {
+            self.add(Argument::Counters, "volatile __global uint *counters".into());
         }
     }
 

@@ -73,13 +73,15 @@ impl<'a> Printer<'a> {
                 "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
             }
             Statement::IssueLoads => r#"asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");"#.into(),
-            Statement::TakeTicket => "take_ticket();".into(),
-            Statement::Await { counter, target, guard, carries_data } => {
+            Statement::Prefetch(access) => return self.prefetch(access),
+            Statement::TakeTicket { tickets } => format!("take_ticket({});", self.index(*tickets)),
+            Statement::Await { counter, signals, waiters, guard, carries_data } => {
                 let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
-                format!("await({guard}, {counter}, {target}u, {carries_data});")
+                format!("await({guard}, {counter}, {signals}u, {waiters}u, {carries_data});")
             }
-            Statement::Signal { counter, carries_data } => {
-                format!("signal({}, {carries_data});", self.pointer("counters", *counter))
+            Statement::Signal { counter, guard, carries_data } => {
+                let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
+                format!("signal({guard}, {counter}, {carries_data});")
             }
         };
         self.line(line);

@@ -2,11 +2,10 @@
 
 use super::index::kind_of;
 use super::Assembler;
-use crate::codegen::FIRST_REGION;
 use crate::ir::index::{Int, ALWAYS};
 use crate::ir::{Access, Element, Port};
 use crate::problem::{Layout, Side};
-use crate::schedule::Argument;
+use crate::schedule::{Argument, Number};
 
 pub struct Address {
     register: String,
@@ -28,10 +27,10 @@ struct Transfer {
 }
 
 impl<'a> Assembler<'a> {
-    fn side(&self, port: Port) -> Option<(&'a Side, Argument)> {
+    fn side(&self, port: Port) -> Option<(&'a Side, Number)> {
         match port {
-            Port::Input => Some((&self.problem.input, Argument::InputOffset)),
-            Port::Output => Some((&self.problem.output, Argument::OutputOffset)),
+            Port::Input => Some((&self.problem.input, Number::InputOffset)),
+            Port::Output => Some((&self.problem.output, Number::OutputOffset)),
             _ => None,
         }
     }
@@ -42,12 +41,15 @@ impl<'a> Assembler<'a> {
                 (Port::Tile, _) => return this.compute("u32", "mov.u32", &["tile"]),
                 (Port::ZeroBins, _) => return this.compute("u32", "mov.u32", &["zero_bins"]),
                 (Port::Table(number), _) => return this.table(number),
-                (Port::Scratch(region), _) => (Argument::Scratch, Argument::Value(FIRST_REGION + region), 1),
+                (Port::Scratch(region), _) => match Number::of_region(region) {
+                    Some(offset) => (Argument::Scratch, offset, 1),
+                    None => return this.argument(Argument::Scratch),
+                },
                 (Port::Input, Some((side, offset))) => (Argument::Input(plane), offset, side.element_bytes()),
                 (_, Some((side, offset))) => (Argument::Output(plane), offset, side.element_bytes()),
                 (_, None) => return this.argument(Argument::FilterSpectra),
             };
-            let (buffer, offset) = (this.argument(buffer), this.argument(offset));
+            let (buffer, offset) = (this.argument(buffer), this.number(offset));
             this.compute("u64", "mad.lo.u64", &[&offset, &unit.to_string(), &buffer])
         })
     }
@@ -85,7 +87,7 @@ impl<'a> Assembler<'a> {
         // Two neighbouring reals move at once, unless the enqueue's offset is odd.
         let [even, odd] = ["setp.eq.u64", "setp.ne.u64"].map(|comparison| {
             let parity = self.at_entry(|this| {
-                let offset = this.argument(offset);
+                let offset = this.number(offset);
                 let low_bit = this.compute("u64", "and.b64", &[&offset, "1"]);
                 this.compute("pred", comparison, &[&low_bit, "0"])
             });
@@ -145,6 +147,13 @@ impl<'a> Assembler<'a> {
         }
         self.move_parts(access, &registers, false);
         registers
+    }
+
+    pub(super) fn prefetch(&mut self, access: &Access) {
+        for Transfer { predicate, address, .. } in self.transfers(access) {
+            let predicate = predicate.map_or(String::new(), |predicate| format!("@{predicate} "));
+            self.emit(format!("{predicate}prefetch.global.L2 {address}"));
+        }
     }
 
     pub(super) fn store(&mut self, access: &Access, registers: &[String; 2]) {

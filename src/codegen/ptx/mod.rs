@@ -6,13 +6,14 @@
 mod access;
 mod index;
 mod statements;
+mod trail;
 
-use super::{BATCH_COUNT, FIRST_BATCH, KERNEL_NAME};
+use super::KERNEL_NAME;
 use crate::ir::index::Variable;
 use crate::ir::{Program, Value};
 use crate::plan::table::Table;
 use crate::problem::{Precision, Problem, Scalar, Side};
-use crate::schedule::Argument;
+use crate::schedule::{Argument, Number};
 use std::collections::HashMap;
 
 /// Every buffer argument adds to the time of a launch, so tables up to this size go into the program.
@@ -78,10 +79,7 @@ pub fn assemble(
     let Assembler { arguments, globals, entry, blocks, registers, .. } = assembler;
 
     let declare = |(at, argument): (usize, &Argument)| match argument {
-        Argument::Scale | Argument::Sign => format!(".param .{real} argument{at}"),
-        Argument::Value(_) | Argument::InputOffset | Argument::OutputOffset => {
-            format!(".param .u64 argument{at}")
-        }
+        Argument::Numbers => format!(".param .align 8 .b8 argument{at}[64]"),
         _ => format!(".param .u64 .ptr .global .align 4 argument{at}"),
     };
     let parameters = arguments.iter().enumerate().map(declare).collect::<Vec<_>>().join(",\n");
@@ -140,13 +138,21 @@ impl Assembler<'_> {
     }
 
     /// Only within `at_entry`.
-    fn argument(&mut self, argument: Argument) -> String {
+    fn parameter(&mut self, argument: Argument, kind: &str, offset: usize) -> String {
         let at = self.arguments.iter().position(|&other| other == argument).unwrap_or_else(|| {
             self.arguments.push(argument);
             self.arguments.len() - 1
         });
-        let kind = if matches!(argument, Argument::Scale | Argument::Sign) { self.real } else { "u64" };
-        self.compute(kind, &format!("ld.param.{kind}"), &[&format!("[argument{at}]")])
+        self.compute(kind, &format!("ld.param.{kind}"), &[&format!("[argument{at}+{offset}]")])
+    }
+
+    fn argument(&mut self, buffer: Argument) -> String {
+        self.parameter(buffer, "u64", 0)
+    }
+
+    fn number(&mut self, number: Number) -> String {
+        let kind = if matches!(number, Number::Scale | Number::Sign) { self.real } else { "u64" };
+        self.parameter(Argument::Numbers, kind, 8 * number as usize)
     }
 
     fn variable(&mut self, variable: Variable, kind: &str) -> String {
@@ -161,8 +167,8 @@ impl Assembler<'_> {
                     );
                     this.compute("u32", "add.u32", &[&own, &first])
                 }
-                Variable::FirstBatch => this.argument(Argument::Value(FIRST_BATCH)),
-                Variable::BatchCount => this.argument(Argument::Value(BATCH_COUNT)),
+                Variable::FirstBatch => this.number(Number::FirstBatch),
+                Variable::BatchCount => this.number(Number::BatchCount),
                 _ => unreachable!("{variable:?} is not known at entry"),
             };
             this.convert(value, kind)

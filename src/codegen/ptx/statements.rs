@@ -1,15 +1,12 @@
 //! Statements and complex arithmetic in PTX. The meanings are those of `cl_templates`.
 
-use super::index::{STEP, TICKET};
+use super::index::STEP;
 use super::{Assembler, Block};
-use crate::ir::index::{Int, Variable, ZERO};
-use crate::ir::{Expression, Part, Port, Statement, Value, NOTHING};
+use crate::ir::{Expression, Part, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
-use crate::plan::launch::COUNTER_REGION;
-use crate::schedule::Argument;
+use crate::schedule::Number;
 
-const BARRIER: &str = "bar.sync 0";
-const FENCE: &str = "fence.acq_rel.gpu";
+pub const BARRIER: &str = "bar.sync 0";
 
 impl Assembler<'_> {
     pub(super) fn statement(&mut self, statement: &Statement) {
@@ -45,41 +42,12 @@ impl Assembler<'_> {
             }
             Statement::Barrier { .. } => self.emit(BARRIER.into()),
             Statement::IssueLoads => self.emit("bar.warp.sync 0xffffffff".into()),
-            Statement::TakeTicket => {
-                let (is_first, counter) = (self.is_first_item(), self.counter(ZERO));
-                self.emit(format!(".reg .u32 {TICKET}"));
-                self.when(&is_first, |this| {
-                    this.emit(format!(
-                        "atom.global.add.u32 {TICKET}, {counter}, 1; st.shared.u32 [drawn], {TICKET}"
-                    ));
-                });
-                self.emit(format!("{BARRIER}; ld.shared.u32 {TICKET}, [drawn]"));
+            Statement::Prefetch(ref access) => self.prefetch(access),
+            Statement::TakeTicket { tickets } => self.take_ticket(tickets),
+            Statement::Await { counter, signals, waiters, guard, carries_data } => {
+                self.wait(counter, signals, waiters, guard, carries_data);
             }
-            Statement::Await { counter, target, guard, carries_data } => {
-                let (is_first, is_needed, counter) =
-                    (self.is_first_item(), self.condition(guard), self.counter(counter));
-                let waits = self.compute("pred", "and.pred", &[&is_first, &is_needed]);
-                self.when(&waits, |this| {
-                    let (again, seen, is_early) = (this.new_label(), this.fresh("u32"), this.fresh("pred"));
-                    this.label(&again);
-                    this.emit(format!("ld.relaxed.gpu.global.u32 {seen}, {counter}"));
-                    this.emit(format!("setp.lt.u32 {is_early}, {seen}, {target}; @{is_early} bra {again}"));
-                    if carries_data {
-                        this.emit(FENCE.into());
-                    }
-                });
-                self.emit(BARRIER.into());
-            }
-            Statement::Signal { counter, carries_data } => {
-                let (is_first, counter) = (self.is_first_item(), self.counter(counter));
-                self.emit(BARRIER.into());
-                self.when(&is_first, |this| {
-                    if carries_data {
-                        this.emit(FENCE.into());
-                    }
-                    this.emit(format!("red.relaxed.gpu.global.add.u32 {counter}, 1"));
-                });
-            }
+            Statement::Signal { counter, guard, carries_data } => self.signal(counter, guard, carries_data),
         }
     }
 
@@ -90,24 +58,15 @@ impl Assembler<'_> {
         self.write(&inner.text);
     }
 
-    fn new_label(&mut self) -> String {
+    pub(super) fn new_label(&mut self) -> String {
         self.fresh("label").replace('%', "$")
     }
 
-    fn when(&mut self, predicate: &str, body: impl FnOnce(&mut Self)) {
+    pub(super) fn when(&mut self, predicate: &str, body: impl FnOnce(&mut Self)) {
         let end = self.new_label();
         self.emit(format!("@!{predicate} bra {end}"));
         body(self);
         self.label(&end);
-    }
-
-    fn is_first_item(&mut self) -> String {
-        let item = self.variable(Variable::WorkItem, "u32");
-        self.compute("pred", "setp.eq.u32", &[&item, "0"])
-    }
-
-    fn counter(&mut self, word: Int) -> String {
-        self.address(Port::Scratch(COUNTER_REGION), 0, word, 4).text(0)
     }
 
     pub(super) fn literal(&self, value: f64) -> String {
@@ -160,7 +119,7 @@ impl Assembler<'_> {
             Expression::Multiply(a, b) => return self.multiply(a, b),
             Expression::Parts(re, im) => return [self.part(re), self.part(im)],
             Expression::Orient(a) => {
-                let ([re, im], sign) = (self.value(a), self.at_entry(|this| this.argument(Argument::Sign)));
+                let ([re, im], sign) = (self.value(a), self.at_entry(|this| this.number(Number::Sign)));
                 return [re, self.arithmetic("mul", &[&im, &sign])];
             }
             Expression::Select(ref lanes, a, b) => {
@@ -172,7 +131,7 @@ impl Assembler<'_> {
             Expression::Nudge(a, b) => ("add", a, self.multiply(a, b)),
             Expression::Double(a, power) => ("mul", a, [0; 2].map(|_| self.literal(2f64.powi(power)))),
             Expression::Scale(a) => {
-                ("mul", a, [0; 2].map(|_| self.at_entry(|this| this.argument(Argument::Scale))))
+                ("mul", a, [0; 2].map(|_| self.at_entry(|this| this.number(Number::Scale))))
             }
             Expression::Unit(_) | Expression::Function { .. } => unreachable!("these go through OpenCL C"),
         };

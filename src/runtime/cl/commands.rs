@@ -1,7 +1,6 @@
 //! Queues, their commands and events.
 
-use std::ffi::c_void;
-use std::ptr::{from_ref, null, null_mut};
+use std::ptr::{from_mut, null, null_mut};
 
 use opencl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
@@ -20,18 +19,6 @@ pub struct Queue(Handle);
 pub struct Wait<'a> {
     pub after: &'a [Handle],
     pub wants_event: bool,
-}
-
-impl Wait<'_> {
-    fn submit(
-        self,
-        command: impl FnOnce(u32, *const *mut c_void, *mut *mut c_void) -> Result<()>,
-    ) -> Result<Option<Event>> {
-        let mut event = null_mut();
-        let list = if self.after.is_empty() { null() } else { self.after.as_ptr().cast() };
-        command(self.after.len() as u32, list, if self.wants_event { &mut event } else { null_mut() })?;
-        Ok(Handle(event).non_null().map(Event))
-    }
 }
 
 impl Queue {
@@ -53,26 +40,24 @@ impl Queue {
 
     pub fn launch(self, kernel: &Kernel, groups: u64, group_size: u64, wait: Wait) -> Result<Option<Event>> {
         let (global, local) = (host_size(groups.saturating_mul(group_size))?, host_size(group_size)?);
-        wait.submit(|count, list, event| {
-            checked!(clEnqueueNDRangeKernel(
-                self.0 .0,
-                kernel.0 .0,
-                1,
-                null(),
-                &global,
-                &local,
-                count,
-                list,
-                event
-            ))
-        })
-    }
-
-    pub fn clear(self, buffer: Handle, offset: u64, bytes: u64, wait: Wait) -> Result<Option<Event>> {
-        let (zero, offset, bytes) = (from_ref(&0u32).cast(), host_size(offset)?, host_size(bytes)?);
-        wait.submit(|count, list, event| {
-            checked!(clEnqueueFillBuffer(self.0 .0, buffer.0, zero, 4, offset, bytes, count, list, event))
-        })
+        let mut event = null_mut();
+        let (count, after) = (
+            wait.after.len() as u32,
+            if wait.after.is_empty() { null() } else { wait.after.as_ptr().cast() },
+        );
+        let done = if wait.wants_event { from_mut(&mut event) } else { null_mut() };
+        checked!(clEnqueueNDRangeKernel(
+            self.0 .0,
+            kernel.0 .0,
+            1,
+            null(),
+            &global,
+            &local,
+            count,
+            after,
+            done
+        ))?;
+        Ok(Handle(event).non_null().map(Event))
     }
 }
 

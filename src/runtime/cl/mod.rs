@@ -11,9 +11,7 @@
 /// Calls an entry point; returns an error from the function if the loader or the entry point is missing.
 macro_rules! call {
     ($name:ident($($argument:expr),*)) => {
-        $crate::runtime::cl::table()?.$name($($argument),*).ok_or_else(|| {
-            $crate::error::failure!(INVALID_OPERATION, "the OpenCL loader lacks {}", stringify!($name))
-        })?
+        $crate::runtime::cl::table()?.$name($($argument),*).ok_or_else(|| $crate::runtime::cl::missing(stringify!($name)))?
     };
 }
 
@@ -48,6 +46,7 @@ mod program;
 
 use std::ffi::c_void;
 use std::ptr::{from_mut, null_mut};
+use std::sync::OnceLock;
 
 use opencl3::error_codes::error_text;
 use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE};
@@ -92,16 +91,36 @@ impl Default for Handle {
     }
 }
 
+// A warm enqueue makes some twenty calls, so their successes are inlined and their failures kept apart.
+
+#[inline(always)]
 fn table() -> Result<&'static cl3::OpenClRuntime> {
-    let loaded = cl3::load_library().as_ref();
-    loaded.map_err(|cause| failure!(DEVICE_NOT_FOUND, "OpenCL is not installed: {cause}"))
+    static TABLE: OnceLock<&cl3::OpenClRuntime> = OnceLock::new();
+    #[cold]
+    fn load() -> Result<&'static cl3::OpenClRuntime> {
+        let loaded = cl3::load_library().as_ref();
+        let table = loaded.map_err(|cause| failure!(DEVICE_NOT_FOUND, "OpenCL is not installed: {cause}"))?;
+        Ok(TABLE.get_or_init(|| table))
+    }
+    TABLE.get().map_or_else(load, |table| Ok(table))
 }
 
+#[inline(always)]
 fn check(status: i32, call: &str) -> Result<()> {
-    match status {
-        0 => Ok(()),
-        _ => Err(Error::new(Status(status), format!("{call} failed with {} ({status})", error_text(status)))),
+    #[cold]
+    fn failed(status: i32, call: &str) -> Error {
+        Error::new(Status(status), format!("{call} failed with {} ({status})", error_text(status)))
     }
+    if status == 0 {
+        Ok(())
+    } else {
+        Err(failed(status, call))
+    }
+}
+
+#[cold]
+fn missing(name: &str) -> Error {
+    failure!(INVALID_OPERATION, "the OpenCL loader lacks {name}")
 }
 
 struct Query<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>>(F);
@@ -116,6 +135,7 @@ impl Plain for usize {}
 impl Plain for Handle {}
 
 impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
+    #[inline(always)]
     fn value<T: Plain>(self) -> Result<T> {
         let mut value = T::default();
         self.0(size_of::<T>(), from_mut(&mut value).cast(), null_mut())?;
@@ -172,9 +192,17 @@ impl Buffer {
         created!(clCreateBuffer(context.0 .0, CL_MEM_READ_WRITE, host_size(bytes)?, null_mut())).map(Self)
     }
 
-    /// Copies at creation, which needs no queue: a bake must not wait behind the caller's commands.
     pub fn constant(context: &Context, contents: &[u8]) -> Result<Self> {
-        let (flags, source) = (CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, contents.as_ptr().cast_mut().cast());
+        Self::filled(context, CL_MEM_READ_ONLY, contents)
+    }
+
+    pub fn zeroed(context: &Context, bytes: u64) -> Result<Self> {
+        Self::filled(context, CL_MEM_READ_WRITE, &vec![0; host_size(bytes)?])
+    }
+
+    /// Copies at creation, which needs no queue: a bake must not wait behind the caller's commands.
+    fn filled(context: &Context, access: u64, contents: &[u8]) -> Result<Self> {
+        let (flags, source) = (access | CL_MEM_COPY_HOST_PTR, contents.as_ptr().cast_mut().cast());
         created!(clCreateBuffer(context.0 .0, flags, contents.len(), source)).map(Self)
     }
 }

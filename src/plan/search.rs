@@ -1,0 +1,110 @@
+//! Starts from the recipes with the best rough price, and revisits each decision with the finer estimate.
+
+use super::chooser::Chooser;
+use super::cost::Costs;
+use super::flow::{Flow, Method, Methods};
+use super::launch::Grouper;
+use super::memory::Route;
+use super::pass::{cut, Pass};
+use super::scratch::ScratchNeeds;
+use super::variants::Decisions;
+use crate::problem::{Problem, Usage};
+
+/// A change must save this part of the time, since the rough price also favours accuracy and short code.
+const LEAST_GAIN: f64 = 0.002;
+
+struct Trial {
+    methods: Methods,
+    most_cells: u64,
+    recipes: Vec<String>,
+    passes: Vec<Pass>,
+    time: f64,
+    /// For one transform; 0 where padding makes it large anyway.
+    scratch_bytes: u64,
+}
+
+struct Search<'a> {
+    problem: &'a Problem,
+    usage: Usage,
+    costs: &'a Costs<'a>,
+    chooser: Chooser<'a>,
+    trials: u64,
+}
+
+/// Each axis's recipe in words, and the passes. They depend neither on the batch count nor on whether the output
+/// is readable. `None` if a pass does not fit.
+pub fn best_passes(problem: &Problem, usage: Usage, costs: &Costs) -> Option<(Vec<String>, Vec<Pass>)> {
+    let usage = Usage { output_readable: true, ..usage };
+    let mut search = Search { problem, usage, costs, chooser: Chooser::new(costs), trials: 0 };
+    let mut best = search.trial(vec![], u64::MAX)?;
+    if !costs.is_cpu() {
+        best = search.improve(best);
+    }
+    Some((best.recipes, best.passes))
+}
+
+impl Search<'_> {
+    fn trial(&mut self, mut methods: Methods, most_cells: u64) -> Option<Trial> {
+        let Self { problem, usage, costs, .. } = *self;
+        let flow = Flow::new(problem, usage.backward, &mut self.chooser, &mut methods);
+        let passes = cut(&flow, most_cells, costs);
+        let mut route = Route::new(problem, usage, passes.clone());
+        let launches = Grouper { route: &mut route, problem, batch: None, costs }.launches()?;
+        self.trials += 1;
+        let time = launches.iter().map(|launch| launch.time).sum::<f64>() * costs.luck([0, self.trials, 0]);
+        let scratch_bytes =
+            if route.pads() { 0 } else { ScratchNeeds::new(&route, &launches, costs.device).layout(1).bytes };
+        Some(Trial { methods, most_cells, recipes: flow.recipes, passes, time, scratch_bytes })
+    }
+
+    fn decisions(&mut self, (method, neighbours): &(Method, u64)) -> Decisions<Method> {
+        fn each<T>(decisions: Decisions<T>, wrap: fn(T) -> Method) -> Decisions<Method> {
+            decisions.into_iter().map(|variants| variants.into_iter().map(wrap).collect()).collect()
+        }
+        match method {
+            Method::Complex(recipe) => {
+                each(self.chooser.complex_decisions(recipe, recipe.length(), *neighbours), Method::Complex)
+            }
+            Method::Real(recipe) => each(self.chooser.real_decisions(recipe, *neighbours), Method::Real),
+        }
+    }
+
+    fn improve(&mut self, mut best: Trial) -> Trial {
+        let output = &best.passes[best.passes.len() - 1].last().output;
+        let one_copy = output
+            .extents
+            .product_for(1)
+            .saturating_mul(self.costs.complex_bytes >> u32::from(!output.complex));
+        let most_scratch = best.scratch_bytes.max(one_copy);
+        let consider = |best: &mut Trial, trial: Option<Trial>| {
+            if let Some(better) = trial.filter(|trial| {
+                trial.time < best.time * (1.0 - LEAST_GAIN) && trial.scratch_bytes <= most_scratch
+            }) {
+                *best = better;
+            }
+        };
+        for at in 0..best.methods.len() {
+            let (mut decisions, mut place) = (self.decisions(&best.methods[at]), 0);
+            while let Some(variants) = decisions.get(place) {
+                let before = best.methods[at].0.clone();
+                for variant in variants.iter().filter(|&variant| *variant != before) {
+                    let mut methods = best.methods.clone();
+                    methods[at].0 = variant.clone();
+                    let trial = self.trial(methods, best.most_cells);
+                    consider(&mut best, trial);
+                }
+                if best.methods[at].0 != before {
+                    decisions = self.decisions(&best.methods[at]);
+                }
+                place += 1;
+            }
+        }
+        // One large tile may be slower than two passes with small ones.
+        let largest = best.passes.iter().map(|pass| pass.tile(1, false).cells).max().unwrap_or(0);
+        if best.methods.len() > 1 && largest > self.costs.capacity / 4 {
+            let trial = self.trial(best.methods.clone(), largest - 1);
+            consider(&mut best, trial);
+        }
+        best
+    }
+}

@@ -1,0 +1,98 @@
+//! What each amount of work costs each resource of a compute unit.
+
+#[derive(Clone, Copy, Debug)]
+pub enum Resource {
+    Memory,
+    Issue,
+    Transfer,
+    Latency,
+    All,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Amount {
+    Lines,
+    CachedLines,
+    LoadRequests,
+    LoadsSplitByWarps,
+    LoadsOfSharedLines,
+    LoadsOfSharedSectors,
+    StoreRequests,
+    StoresSplitByWarps,
+    StoresOfSharedLines,
+    StoresOfSharedSectors,
+    CachedSharedLines,
+    CachedSharedSectors,
+    Evictions,
+    Handovers,
+    CrowdedLoads,
+    Spread,
+    LongGroups,
+    Arithmetic,
+    DoubleArithmetic,
+    Items,
+    Divisions,
+    Exchanges,
+    RaggedExchanges,
+    TableLoads,
+    TableMisses,
+    Permuted,
+    Selected,
+    IdleTurns,
+    Spills,
+    Cramped,
+    Sequence,
+    LongCode,
+    Barriers,
+    BarrierWarps,
+    Trips,
+    TableTrips,
+    Warps,
+    Groups,
+}
+
+pub const AMOUNTS: usize = Amount::Groups as usize + 1;
+
+use Amount::*;
+use Resource::*;
+
+#[rustfmt::skip]
+pub const WEIGHTS: &[(Resource, Amount, f64)] = &[
+    (Memory, Lines, 0.9),
+    (Memory, CachedLines, 0.3),
+    (Memory, LoadRequests, 0.03),
+    (Memory, StoreRequests, 0.06),
+    (Memory, StoresSplitByWarps, 0.02),
+    (Memory, LoadsOfSharedLines, 0.05),
+    (Memory, StoresOfSharedLines, 0.1),
+    (Memory, LoadsOfSharedSectors, 0.1),
+    (Memory, StoresOfSharedSectors, 0.3),
+    (Memory, CachedSharedLines, 0.05),
+    (Memory, CachedSharedSectors, 0.1),
+    (Memory, Evictions, 1.5),
+    (Issue, Arithmetic, 0.028),
+    (Issue, DoubleArithmetic, 0.055),
+    (Issue, Exchanges, 0.02),
+    (Issue, Items, 0.1),
+    (Issue, Divisions, 0.1),
+    (Issue, Selected, 0.15),
+    (Transfer, Exchanges, 0.09),
+    (Transfer, RaggedExchanges, 0.02),
+    (Transfer, TableLoads, 0.1),
+    (Transfer, Permuted, 0.5),
+    (Transfer, LoadRequests, 0.2),
+    (Transfer, StoreRequests, 0.2),
+    (Latency, Groups, 120.0),
+    (Latency, Trips, 40.0),
+    (Latency, Handovers, 80.0),
+    (Latency, Barriers, 10.0),
+    (Latency, TableTrips, 10.0),
+    (Latency, Sequence, 0.1),
+    (Latency, Lines, 0.35),
+    (Latency, CachedLines, 0.25),
+    (Latency, Arithmetic, 0.025),
+    (Latency, DoubleArithmetic, 0.05),
+    (Latency, Exchanges, 0.06),
+    (All, Spills, 0.2),
+    (All, CrowdedLoads, 0.01),
+];
