@@ -89,7 +89,9 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &m
         Some(trail) => emitter.trailing_passes(launch, trail),
         None => {
             let fills_cache = !geometry.is_columnar && geometry.local_bytes(costs) > 80 << 10;
-            emitter.hinted = [geometry.has_narrow_loads(costs), fills_cache];
+            let read = geometry.pass.first().input.extents.filtered(|dim| dim != Dim::BATCH);
+            let is_dense = read.span(&launch.memories[0].strides) <= read.product().saturating_mul(2);
+            emitter.hinted = [geometry.is_columnar || is_dense && read.product() >= 64, fills_cache];
             let group = emitter.code.indices.variable(Variable::Group, None);
             emitter.pass(
                 geometry,

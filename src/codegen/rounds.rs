@@ -32,11 +32,14 @@ pub(super) struct Handover {
     pub before_stores: Option<Statement>,
 }
 
+#[derive(Clone, Copy)]
 struct RoundWork<'a> {
     layout: &'a RoundLayout,
     source: &'a Memory,
     sink: &'a Memory,
     is_last: bool,
+    /// The group is known to have all its lines.
+    is_full: bool,
     group: Int,
     outer: &'a Position,
 }
@@ -70,6 +73,7 @@ impl<'a> Emitter<'a> {
             }
             self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
             self.round(&RoundWork {
+                is_full: geometry.loops.product_for(1).is_multiple_of(geometry.lines),
                 layout,
                 source: memories[at],
                 sink: memories[at + 1],
@@ -87,25 +91,53 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// A guard would cost a copying round as much as its work, so only the last group runs a form with them.
     fn round(&mut self, work: &RoundWork) {
-        let at_once = work.layout.at_once;
+        let meets_memory = work.source.port != Port::Tile || work.is_last;
+        let Geometry { ref loops, lines, is_columnar, .. } = *self.geometry;
+        if work.is_full
+            || !meets_memory
+            || self.round.held.is_some()
+            || is_columnar
+            || self.costs.is_cpu()
+            || lines == 1
+        {
+            return self.steps(work, work.layout.at_once);
+        }
+        let total = self.count_of(loops);
+        let last = self.code.indices.linear(&[(work.group, lines as i64)], lines as i64 - 1);
+        let is_full = self.code.indices.less(last, total);
+        self.code.open();
+        self.steps(&RoundWork { is_full: true, ..*work }, work.layout.at_once);
+        self.code.close_when(is_full);
+        self.code.open();
+        self.looped(work, 1);
+        let is_partial = self.code.indices.not(is_full);
+        self.code.close_when(is_partial);
+    }
+
+    fn steps(&mut self, work: &RoundWork, at_once: u64) {
         let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
-        if steps == 1 || !self.costs.is_cpu() && steps * at_once * self.round.values() <= UNROLLED_VALUES {
-            for step in 0..steps {
-                let step = self.code.indices.constant(step);
-                self.step(work, step);
-            }
-        } else {
-            self.code.open();
-            let step = self.code.indices.variable(Variable::Step, Some(steps));
-            self.step(work, step);
-            let body = self.code.close();
-            self.code.emit(Statement::Repeat(steps, body));
+        if steps > 1 && (self.costs.is_cpu() || steps * at_once * self.round.values() > UNROLLED_VALUES) {
+            return self.looped(work, at_once);
+        }
+        for step in 0..steps {
+            let step = self.code.indices.constant(step);
+            self.step(work, step, at_once);
         }
     }
 
-    fn step(&mut self, work: &RoundWork, step: Int) {
-        let (size, at_once) = (self.geometry.group_size as i64, work.layout.at_once as i64);
+    fn looped(&mut self, work: &RoundWork, at_once: u64) {
+        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        self.code.open();
+        let step = self.code.indices.variable(Variable::Step, Some(steps));
+        self.step(work, step, at_once);
+        let body = self.code.close();
+        self.code.emit(Statement::Repeat(steps, body));
+    }
+
+    fn step(&mut self, work: &RoundWork, step: Int, at_once: u64) {
+        let (size, at_once) = (self.geometry.group_size as i64, at_once as i64);
         let work_item = self.code.indices.variable(Variable::WorkItem, Some(size as u64));
         let items: Vec<Item> = (0..at_once)
             .map(|slot| {
@@ -114,7 +146,7 @@ impl<'a> Emitter<'a> {
             })
             .collect();
         // Guarded loads, not branches, let the loads of several butterflies be under way together.
-        let is_first = work.source.port != Port::Tile && !self.costs.is_cpu() && self.round.held.is_some();
+        let is_first = work.source.port != Port::Tile && !self.costs.is_cpu();
         let early = at_once > 1 || work.layout.holds_all || is_first;
         let mut loaded: Vec<_> =
             items.iter().map(|item| early.then(|| self.gather(work, item, item.exists))).collect();
@@ -175,7 +207,7 @@ impl<'a> Emitter<'a> {
         let mut line = indices.linear(&[(first, 1), (lane, 1)], 0);
         let fills = |count| loops.product_for(1).is_multiple_of(count);
         let mut line_exists = match items.dims().last() {
-            _ if lines == lanes || fills(lines) => ALWAYS,
+            _ if lines == lanes || work.is_full => ALWAYS,
             Some(Dim::LINE) if lanes == 1 => {
                 // Counting items spares each the division that finds its line.
                 let (all, left) = (

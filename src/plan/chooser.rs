@@ -153,7 +153,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// Two or more passes.
-    fn splits(&mut self, length: u64) -> Vec<Priced<Recipe>> {
+    pub fn splits(&mut self, length: u64) -> Vec<Priced<Recipe>> {
         if let Some(factors) = self.forced("passes", length) {
             let passes = factors.into_iter().map(|factor| Some(self.on_chip(factor, factor)?.recipe));
             return vec![passes.collect::<Option<_>>().map(|passes| (0.0, Recipe::Passes(passes)))];

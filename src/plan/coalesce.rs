@@ -61,7 +61,8 @@ impl End<'_> {
                 Stage::Reorder { .. }
                     | Stage::RaderOrder { .. }
                     | Stage::Untangle { .. }
-                    | Stage::Hermitian { low_digit: Some(_), .. }
+                    | Stage::Hermitian { .. }
+                    | Stage::Real { .. }
                     | Stage::Multiply { .. }
                     | Stage::Spectrum { .. }
             )

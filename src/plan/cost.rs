@@ -27,6 +27,8 @@ pub struct Costs<'a> {
     jitter: [u64; 2],
     /// Speed must not be bought with accuracy: the error is close to its bound.
     pub is_delicate: bool,
+    /// The shortest transform whose twiddles may be products. More points in all mean more rounds to lose digits in.
+    pub least_multiplied_order: u64,
     /// Lines that one work-item handles side by side.
     pub lanes: u64,
     pub group_limit: u64,
@@ -50,6 +52,7 @@ impl<'a> Costs<'a> {
 
     pub fn new(problem: &Problem, device: &'a Device) -> Self {
         let is_long_and_rough = |axis: &Axis| axis.length > 1 << 20 && small_factors(axis.length, 13).1 > 1;
+        let points = problem.axes.iter().map(|axis| axis.length).fold(1, u64::saturating_mul);
         let complex_bytes = 2 * problem.precision.bytes();
         let callbacks = [&problem.input, &problem.output].map(|side| side.callback.as_ref());
         let users_bytes: u64 =
@@ -77,6 +80,7 @@ impl<'a> Costs<'a> {
             device,
             complex_bytes,
             is_delicate: !device.fma || problem.axes.iter().any(is_long_and_rough),
+            least_multiplied_order: device.tuned("powers", if points <= 1 << 20 { 64 } else { 512 }),
             planes: [problem.input.planes(), problem.output.planes()],
             jitter: [device.tuned("jitter", 0), device.tuned("seed", 0)],
             lanes,

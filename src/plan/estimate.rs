@@ -26,6 +26,7 @@ struct ItemWork {
     arithmetic: f64,
     table_loads: f64,
     permuted: f64,
+    untangled: f64,
     /// Values whose place or sign depends on a comparison.
     selected: f64,
     /// Accesses to the tile, in complex numbers.
@@ -40,6 +41,7 @@ pub struct Work {
     items: Vec<ItemWork>,
     table_bytes: f64,
     is_columnar: bool,
+    loads_twice: bool,
 }
 
 /// A pass among others on a compute unit.
@@ -93,6 +95,7 @@ impl ItemWork {
                 Stage::Untangle { pairs, .. } => {
                     let share = if round.mirrored().is_some() { 0.5 } else { 1.0 };
                     *entries += (*pairs as f64 * share) as u64;
+                    work.untangled += values;
                     work.exchanged += (2.0 * share - 1.0) * values;
                     (3.5 * values * share, values * share)
                 }
@@ -121,7 +124,14 @@ impl Work {
         let items =
             rounds.map(|(at, round)| ItemWork::new(round, at, geometry, &mut entries, costs)).collect();
         let table_bytes = (entries * costs.complex_bytes) as f64;
-        Self { needs: Needs::new(&geometry.pass), items, table_bytes, is_columnar: geometry.is_columnar }
+        Self {
+            needs: Needs::new(&geometry.pass),
+            items,
+            table_bytes,
+            is_columnar: geometry.is_columnar,
+            loads_twice: geometry.pass.first().held.is_some()
+                && geometry.pass.first().loads.iter().any(|stage| matches!(stage, Stage::Untangle { .. })),
+        }
     }
 
     /// Those of one group.
@@ -142,6 +152,39 @@ impl Work {
             let spare = setting.registers as f64 - (at_once * round.values) as f64 * words;
             add(if costs.complex_bytes > 8 { DoubleArithmetic } else { Arithmetic }, busy * item.arithmetic);
             add(Items, busy);
+            add(Untangled, busy * item.untangled);
+            add(
+                LateTwiddles,
+                steps
+                    * f64::from(
+                        at == 0
+                            && item.table_loads > 0.0
+                            && spare < 16.0 + at_once as f64 * item.table_loads * words,
+                    ),
+            );
+            let others = item.table_loads.min(12.0) * words * 0.5;
+            add(Spills2, warps * steps * (26.0 + 4.0 * words - spare).max(0.0));
+            add(
+                Spills3,
+                warps
+                    * steps
+                    * (10.0 + others + 4.0 * item.divisions + 2.0 * at_once as f64 - spare).max(0.0),
+            );
+            add(HeldSpills, warps * f64::from(round.rearranges) * (30.0 - spare).max(0.0));
+            let ragged = f64::from(round.values <= 2 && item.divisions > 0.0 && holding.lines > 1);
+            add(CopyIndexing, busy * ragged);
+            add(CopySpills, warps * ragged * (16.0 + 2.0 * at_once as f64 - spare).max(0.0));
+            let slack = super::sizing::most_cells(*resident, costs).min(costs.local_cells) as f64
+                / holding.cells.max(1) as f64
+                - 1.0;
+            add(Unpadded, busy * item.exchanged * words * (1.0 - slack / 0.07).clamp(0.0, 1.0));
+            let live = (busy / slots).ceil() * *resident as f64;
+            add(Imbalance, busy * instructions * ((live / 4.0).ceil() * 4.0 / live - 1.0));
+            add(FewWarps, busy * instructions * (16.0 / live - 1.0).max(0.0));
+            add(ColumnExchanges, busy * item.exchanged * words * f64::from(self.is_columnar));
+            add(PermutedSequence, slots * item.permuted);
+            add(WideRadix, busy * values * (values * words / 64.0 - 1.0).max(0.0));
+            add(FixedTableMisses, busy * item.table_loads * words * (self.table_bytes / 32768.0).min(1.0));
             add(Divisions, busy * item.divisions);
             add(Exchanges, busy * item.exchanged * words);
             add(
@@ -159,10 +202,9 @@ impl Work {
             add(LongCode, slots * instructions * (slots * instructions / 1000.0).min(4.0));
             add(Barriers, 1.0);
             add(BarrierWarps, warps);
-            add(
-                if at == 0 { Trips } else { TableTrips },
-                if at == 0 || item.table_loads > 0.0 { steps } else { 0.0 },
-            );
+            let is_cached = setting.cached[0] || costs.device.ptx && !self.is_columnar && !setting.cached[1];
+            let trips = [if is_cached { PrefetchedTrips } else { Trips }, TableTrips][at.min(1)];
+            add(trips, if at == 0 || item.table_loads > 0.0 { steps } else { 0.0 });
         }
         let kinds = [
             [LoadRequests, LoadsSplitByWarps, LoadsOfSharedLines, LoadsOfSharedSectors],
@@ -191,7 +233,45 @@ impl Work {
         );
         add(LongGroups, (source.bytes + sink.bytes) / 128.0 * (source.bytes / 32768.0).min(1.0));
         add(Groups, 1.0);
+        let full = f64::from(local_bytes > 190.0 * 1024.0);
+        add(
+            FullUnit,
+            full * self
+                .items
+                .iter()
+                .zip(&self.needs.rounds)
+                .map(|(item, round)| {
+                    item.table_loads * words * (round.items * holding.lines).div_ceil(WARP) as f64
+                })
+                .sum::<f64>(),
+        );
+        add(FullRequests, full * source.requests);
         add(Warps, warps);
+        add(Accesses, source.accesses + sink.accesses);
+        add(DoubleLoads, source.requests * f64::from(self.loads_twice));
+        add(TableBytes, self.table_bytes / 128.0 * misses);
+        add(
+            LonelyLines,
+            f64::from(*resident == 1 && setting.cached == [false; 2] && self.is_columnar)
+                * (source.bytes + sink.bytes)
+                / 128.0,
+        );
+        add(
+            LonelyCached,
+            f64::from(*resident == 1 && setting.cached != [false; 2]) * (source.bytes + sink.bytes) / 128.0,
+        );
+        add(
+            RealLines,
+            f64::from(*resident == 1 && setting.cached == [false; 2] && !self.is_columnar)
+                * (source.bytes + sink.bytes)
+                / 128.0,
+        );
+        add(ShortRuns, source.runs + sink.runs);
+        add(PlanarSplit, sink.requests * sink.split_by_warps / sink.accesses);
+        let sequence = amounts[Sequence as usize];
+        amounts[SmallGroups as usize] =
+            (sequence - 1000.0).max(0.0) * warps.min(4.0) * f64::from(*resident > 2);
+        amounts[CodeMisses as usize] = warps * (sequence - 1500.0).max(0.0);
         Amounts(amounts)
     }
 }

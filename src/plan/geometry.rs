@@ -84,11 +84,6 @@ impl Geometry {
         with_copies(&independent, ends, generous, demands.read_once, costs).into_iter().map(draft).collect()
     }
 
-    /// Whether a group uses only a part of each cache line that it loads.
-    pub fn has_narrow_loads(&self, costs: &Costs) -> bool {
-        self.is_columnar && self.lines * costs.complex_bytes < 128
-    }
-
     pub fn local_bytes(&self, costs: &Costs) -> u64 {
         (self.tile.cells + self.tile.zero_bin_cells) * costs.complex_bytes * costs.lanes
     }

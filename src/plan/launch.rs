@@ -78,18 +78,13 @@ impl LaunchPlan {
         for geometry in &mut self.passes {
             geometry.tile = lay_out(geometry, sizing::most_cells(self.resident, costs), costs);
         }
-        // With so few groups on a compute unit, memory would rest while they compute.
-        let is_lonely =
-            self.resident <= device.tuned("lonely", 2) && device.ptx && device.shared_cache_bytes > 0;
-        let is_plain = self.memories[0].port != Port::Input || problem.input.callback.is_none();
-        if let ([geometry], true) = (self.passes.as_mut_slice(), is_lonely && is_plain) {
-            let ahead =
-                device.tuned("ahead", device.shared_cache_bytes / 6) / geometry.local_bytes(costs).max(1);
-            geometry.groups_ahead = if geometry.is_columnar && device.tuned("columnar", 0) == 0 {
-                0
-            } else {
-                ahead.min(device.compute_units * self.resident)
-            };
+        // Columns and trailing passes gain nothing by fetching ahead.
+        let (first, source) = (&mut self.passes[0], &self.memories[0]);
+        let is_plain = source.port != Port::Input || problem.input.callback.is_none();
+        if device.ptx && self.trail.is_none() && is_plain && !first.is_columnar {
+            let ahead = device.tuned("ahead", device.shared_cache_bytes / 6)
+                / (first.points() * first.lines * costs.complex_bytes);
+            first.groups_ahead = ahead.min(device.compute_units * self.resident);
         }
     }
 
@@ -143,7 +138,9 @@ impl Grouper<'_> {
                 let demands = Demands { read_once, outer: slabs.cloned().unwrap_or_default() };
                 let ends = [&route.memories[at], &route.memories[at + 1]];
                 let drafts = Geometry::drafts(&route.passes[at], ends, &demands, generous, costs);
-                let scarce_lines = self.batch.map(|batch| drafts[0].pass.loops.product_for(batch));
+                let scarce_lines = self
+                    .batch
+                    .map(|batch| drafts[0].pass.loops.product_for(batch).saturating_mul(run.len() as u64));
                 Member { drafts, ends, scarce_lines }
             };
             sizing::size(
@@ -171,24 +168,36 @@ impl Grouper<'_> {
             return None;
         }
         let sized = self.sized(run.clone(), Some(&slabs), waiting as f64 / cache as f64)?;
-        // Data that the cache holds anyway takes less time than a second launch.
-        let is_small = self.batch.is_some_and(|batch| {
-            slabs.product_for(batch).saturating_mul(slab_bytes) <= device.tuned("small", cache / 4)
-        });
-        // A GPU's estimate says nothing of the devices that tests give a cache.
-        if device.ptx
-            && !is_small
-            && sized.time * self.costs.luck([5, run.start as u64, hops])
-                > apart * self.costs.luck([6, run.start as u64, hops])
-        {
+        let is_faster = sized.time * self.costs.luck([5, run.start as u64, hops])
+            < apart * self.costs.luck([6, run.start as u64, hops]);
+        let pays = match self.batch.map(|batch| slabs.product_for(batch).saturating_mul(slab_bytes)) {
+            // A wait within the launch costs less than the host's time for another launch.
+            Some(bytes) if bytes <= device.tuned("small", cache / 20) => true,
+            // The cache holds it all anyway.
+            Some(bytes) if bytes < device.tuned("large", cache / 3) => false,
+            // The estimate says nothing of the devices that tests give a cache.
+            _ => is_faster || !device.ptx,
+        };
+        if !pays {
             return None;
         }
-        let pieces = device.tuned("pieces", 1);
-        let lag = ((device.tuned("lag", cache / 6) * pieces + waiting / 2) / waiting).max(pieces);
-        let lag = device.tuned("steps", lag).max(pieces);
-        let ring = move_into_ring(self.route, run, &slabs).then_some((hops + 1) * lag.div_ceil(pieces) + 1);
+        let pieces = pieces(&sized.passes, slab_bytes / (cache / 50));
+        // More than the groups under way at one time have of a slab, so that few of them wait.
+        let margin = (device.tuned("margin", (cache / 6).saturating_sub(waiting / 10)) * pieces
+            + waiting / 2)
+            / waiting;
+        let lag = pieces + margin;
+        let ring = (hops * lag + pieces + margin / 2).div_ceil(pieces);
+        let ring = move_into_ring(self.route, run, &slabs).then_some(ring);
         Some((sized, Trail { loops: slabs, pieces, lag, ring }))
     }
+}
+
+/// From `least` up to twice as many, whichever leaves the fewest tickets without work.
+fn pieces(passes: &[Geometry], least: u64) -> u64 {
+    let tickets =
+        |&pieces: &u64| passes.iter().map(|pass| pass.groups(1).next_multiple_of(pieces)).sum::<u64>();
+    (least.max(1)..=2 * least).min_by_key(tickets).unwrap_or(1)
 }
 
 /// The loops common to all the passes, without those whose lines lie side by side in memory.

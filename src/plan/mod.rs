@@ -85,7 +85,9 @@ impl Plan {
         let without_output =
             may_be_write_only.then(|| launch(Usage { output_readable: false, ..usage })).flatten();
         // Two copies of real data are too much to ask of every caller for the sake of that rare case.
-        let is_modest = |needs: &ScratchNeeds| problem.domain == Domain::Complex || !needs.has_two_regions();
+        let is_modest = |needs: &ScratchNeeds| {
+            problem.domain == Domain::Complex || !needs.has_two_regions() || scratch.has_two_regions()
+        };
         let scratch_without_output = without_output.map(|found| found.0).filter(is_modest);
         Some(Self { recipes, launches, scratch, scratch_without_output, largest_batch })
     }

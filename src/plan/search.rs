@@ -57,6 +57,12 @@ impl Search<'_> {
         Some(Trial { methods, most_cells, recipes: flow.recipes, passes, time, scratch_bytes })
     }
 
+    fn trial_with(&mut self, base: &Trial, at: usize, method: Method) -> Option<Trial> {
+        let mut methods = base.methods.clone();
+        methods[at].0 = method;
+        self.trial(methods, base.most_cells)
+    }
+
     fn decisions(&mut self, (method, neighbours): &(Method, u64)) -> Decisions<Method> {
         fn each<T>(decisions: Decisions<T>, wrap: fn(T) -> Method) -> Decisions<Method> {
             decisions.into_iter().map(|variants| variants.into_iter().map(wrap).collect()).collect()
@@ -84,13 +90,19 @@ impl Search<'_> {
             }
         };
         for at in 0..best.methods.len() {
+            if let (1.., (Method::Complex(recipe), neighbours), 2..) =
+                (at, &best.methods[at], best.passes.len())
+            {
+                for split in self.chooser.joinable_splits(recipe.length(), *neighbours, self.costs.capacity) {
+                    let trial = self.trial_with(&best, at, Method::Complex(split));
+                    consider(&mut best, trial);
+                }
+            }
             let (mut decisions, mut place) = (self.decisions(&best.methods[at]), 0);
             while let Some(variants) = decisions.get(place) {
                 let before = best.methods[at].0.clone();
                 for variant in variants.iter().filter(|&variant| *variant != before) {
-                    let mut methods = best.methods.clone();
-                    methods[at].0 = variant.clone();
-                    let trial = self.trial(methods, best.most_cells);
+                    let trial = self.trial_with(&best, at, variant.clone());
                     consider(&mut best, trial);
                 }
                 if best.methods[at].0 != before {

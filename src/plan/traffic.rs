@@ -26,6 +26,8 @@ pub struct End {
 #[derive(Clone, Copy)]
 pub struct Traffic {
     pub bytes: f64,
+    pub accesses: f64,
+    pub runs: f64,
     /// Lines that the warps' instructions touch, and the sectors that they cover only in part.
     pub requests: f64,
     pub split_by_warps: f64,
@@ -106,6 +108,8 @@ impl End {
         let (of_warps, of_group) = (bytes / warp.bytes as f64, bytes / group.bytes as f64);
         Traffic {
             bytes,
+            accesses: bytes / (WARP * self.access_bytes) as f64,
+            runs: of_group,
             requests: of_warps
                 * warp.blocks(LINE).0.min(
                     warp.pitch.max(warp.bytes) as f64 / LINE as f64 + 1.0 * f64::from(warp.pitch > LINE),

@@ -14,7 +14,7 @@ pub const SHARED_TABLE: u64 = 32768;
 /// saves most of the loads and costs a few percent of accuracy.
 pub fn loaded_rows(radix: u64, order: u64, costs: &Costs) -> Vec<u64> {
     let multiplies =
-        !costs.is_cpu() && !costs.is_delicate && radix >= 8 && order >= costs.device.tuned("powers", 512);
+        !costs.is_cpu() && !costs.is_delicate && radix >= 8 && order >= costs.least_multiplied_order;
     (1..radix).filter(|row| !multiplies || *row < 4 || row % 4 == 0).collect()
 }
 

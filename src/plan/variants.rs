@@ -45,6 +45,13 @@ impl Chooser<'_> {
         [vec![methods], self.inner_decisions(recipe)].concat()
     }
 
+    /// Two passes, of which the first is short enough to join that of the nearer axes.
+    pub fn joinable_splits(&mut self, length: u64, neighbours: u64, capacity: u64) -> Vec<Recipe> {
+        let joins = |recipe: &Recipe| matches!(recipe, Recipe::Passes(factors) if factors.len() == 2 && factors[0].length().saturating_mul(neighbours) <= capacity);
+        let splits = self.splits(length).into_iter().flatten().map(|split| split.1).filter(joins);
+        splits.rev().take(4).collect()
+    }
+
     pub fn real_decisions(&mut self, recipe: &RealRecipe, neighbours: u64) -> Decisions<RealRecipe> {
         let methods = promising(self.real_candidates(recipe.length(), neighbours), 8, 1.5);
         [vec![methods], self.inner_real_decisions(recipe)].concat()

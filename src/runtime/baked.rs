@@ -21,7 +21,7 @@ pub struct Baked {
     pub counters: Pool,
     /// The last enqueue's buffers and offsets, and what checking them found.
     pub last_checked: Option<(Planes<Region>, Sides<u64>, Addressed)>,
-    /// What `GetTmpBufSize` last said.
+    /// What `GetTmpBufSize` last said, or would have.
     promised_scratch: Option<u64>,
 }
 
@@ -92,11 +92,13 @@ impl Baked {
     }
 
     /// The size of temporary buffer that the caller has been told, or could have been.
-    pub fn promised_scratch(&self) -> Result<u64> {
+    pub fn promised_scratch(&mut self) -> Result<u64> {
+        if let Some(bytes) = self.promised_scratch {
+            return Ok(bytes);
+        }
         let problem = &self.valid.problem;
-        let expected = || schedule(problem, self.expected_usage(), &self.device);
-        self.promised_scratch
-            .map_or_else(|| Ok(expected()?.scratch_bytes_for_any_usage(problem.batch.count)), Ok)
+        let expected = schedule(problem, self.expected_usage(), &self.device)?;
+        Ok(*self.promised_scratch.insert(expected.scratch_bytes_for_any_usage(problem.batch.count)))
     }
 
     pub fn promise_scratch(&mut self, shared: &SharedContext) -> Result<u64> {

@@ -129,13 +129,15 @@ impl Transform<'_> {
     }
 
     /// The caller's temporary buffer, if there is one and it is to be used.
-    fn temporary(&self, baked: &Baked, addressed: &Addressed, bytes: u64) -> Result<Option<Handle>> {
+    fn temporary(&self, baked: &mut Baked, addressed: &Addressed, bytes: u64) -> Result<Option<Handle>> {
         let Some(temporary) = self.request.temporary.filter(|_| bytes > 0) else {
             return Ok(None);
         };
         let region = cl::buffer_region(temporary, &self.shared.context, "the temporary buffer")?;
         // Overlapping buffers, or smaller kernels after a refusal, may need more than the caller was told.
-        if region.bytes < bytes && region.bytes >= baked.promised_scratch()? {
+        // What lies beyond that size may be the caller's own data.
+        let promised = baked.promised_scratch()?;
+        if bytes > promised && region.bytes >= promised {
             return Ok(None);
         }
         addressed.check_temporary(&baked.valid, region, bytes, self.attached)?;

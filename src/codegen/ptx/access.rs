@@ -3,7 +3,7 @@
 use super::index::kind_of;
 use super::Assembler;
 use crate::ir::index::{Int, ALWAYS};
-use crate::ir::{Access, Element, Port};
+use crate::ir::{Access, Element, Expression, Port, Statement};
 use crate::problem::{Layout, Side};
 use crate::schedule::{Argument, Number};
 
@@ -16,6 +16,14 @@ impl Address {
     pub fn text(&self, further: u64) -> String {
         format!("[{}+{}]", self.register, self.offset + further)
     }
+}
+
+/// Two neighbouring reals move at once, unless the enqueue's offset is odd. Such accesses are collected in both
+/// forms, so that one branch chooses for them all.
+pub struct Pairs {
+    offset: Number,
+    is_store: bool,
+    forms: [String; 2],
 }
 
 /// One instruction's share of an access.
@@ -70,7 +78,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn transfers(&mut self, access: &Access) -> Vec<Transfer> {
+    fn transfers(&mut self, access: &Access, is_split: bool) -> Vec<Transfer> {
         let ((index, guard), port, bytes) = (access.lanes[0], access.port, self.problem.precision.bytes());
         let predicate = (guard != ALWAYS).then(|| self.condition(guard));
         let side = self.side(port);
@@ -81,27 +89,10 @@ impl<'a> Assembler<'a> {
                 .into();
         }
         let address = self.address(port, 0, index, bytes << u32::from(access.element == Element::Complex));
-        let Some((_, offset)) = side.filter(|_| access.element == Element::RealPair) else {
-            return vec![transfer(address.text(0), 0..if access.element == Element::Real { 1 } else { 2 })];
-        };
-        // Two neighbouring reals move at once, unless the enqueue's offset is odd.
-        let [even, odd] = ["setp.eq.u64", "setp.ne.u64"].map(|comparison| {
-            let parity = self.at_entry(|this| {
-                let offset = this.number(offset);
-                let low_bit = this.compute("u64", "and.b64", &[&offset, "1"]);
-                this.compute("pred", comparison, &[&low_bit, "0"])
-            });
-            Some(
-                predicate
-                    .as_ref()
-                    .map_or(parity.clone(), |guard| self.compute("pred", "and.pred", &[guard, &parity])),
-            )
-        });
-        vec![
-            Transfer { predicate: even, address: address.text(0), parts: 0..2 },
-            Transfer { predicate: odd.clone(), address: address.text(0), parts: 0..1 },
-            Transfer { predicate: odd, address: address.text(bytes), parts: 1..2 },
-        ]
+        if is_split {
+            return [0, 1].map(|part| transfer(address.text(part as u64 * bytes), part..part + 1)).into();
+        }
+        vec![transfer(address.text(0), 0..if access.element == Element::Real { 1 } else { 2 })]
     }
 
     fn space(&self, access: &Access, is_store: bool) -> &'static str {
@@ -111,27 +102,63 @@ impl<'a> Assembler<'a> {
             _ if !access.hinted => "global",
             // Evicted first, which leaves the cache to the data between the passes.
             _ if self.program.trails() => "global.cs",
-            // Stores do not displace the twiddles, and a narrow load fetches what the next groups will need.
+            // Stores do not displace the twiddles, and a load also fetches what the next groups will need.
             _ if is_store => "global.L1::no_allocate",
             _ => "global.L2::256B",
         }
     }
 
-    fn move_parts(&mut self, access: &Access, registers: &[String; 2], is_store: bool) {
-        for Transfer { predicate, address, parts } in self.transfers(access) {
+    fn instructions(
+        &mut self,
+        access: &Access,
+        registers: &[String; 2],
+        is_store: bool,
+        is_split: bool,
+    ) -> String {
+        let instruction = |this: &Self, Transfer { predicate, address, parts }| {
             let predicate = predicate.map_or(String::new(), |predicate| format!("@{predicate} "));
-            let kind = format!(
-                "{}{}.{}",
-                self.space(access, is_store),
-                if parts.len() == 2 { ".v2" } else { "" },
-                self.real
-            );
+            let vector = if parts.len() == 2 { ".v2" } else { "" };
+            let kind = format!("{}{vector}.{}", this.space(access, is_store), this.real);
             let data = format!("{{{}}}", registers[parts].join(", "));
-            self.emit(match is_store {
-                true => format!("{predicate}st.{kind} {address}, {data}"),
-                false => format!("{predicate}ld.{kind} {data}, {address}"),
-            });
-        }
+            match is_store {
+                true => format!("{predicate}st.{kind} {address}, {data};\n"),
+                false => format!("{predicate}ld.{kind} {data}, {address};\n"),
+            }
+        };
+        self.transfers(access, is_split).into_iter().map(|transfer| instruction(self, transfer)).collect()
+    }
+
+    fn pair_offset(&self, access: &Access) -> Option<Number> {
+        self.side(access.port).filter(|_| access.element == Element::RealPair).map(|side| side.1)
+    }
+
+    fn move_parts(&mut self, access: &Access, registers: &[String; 2], is_store: bool) {
+        let whole = self.instructions(access, registers, is_store, false);
+        let Some(offset) = self.pair_offset(access) else { return self.write(&whole) };
+        let split = self.instructions(access, registers, is_store, true);
+        let pairs = self.pairs.get_or_insert(Pairs { offset, is_store, forms: Default::default() });
+        pairs.forms.iter_mut().zip([whole, split]).for_each(|(all, own)| *all += &own);
+    }
+
+    /// Writes the collected pairs, unless they can wait until after the `next` statement.
+    pub(super) fn flush_pairs(&mut self, next: Option<&Statement>) {
+        let Some(Pairs { offset, is_store, .. }) = self.pairs else { return };
+        let can_wait = match next {
+            Some(Statement::Let(_, Expression::Load(access))) => {
+                !is_store && self.pair_offset(access) == Some(offset)
+            }
+            Some(Statement::Store(access, _)) => is_store && self.pair_offset(access) == Some(offset),
+            Some(Statement::Let(..)) => is_store,
+            _ => false,
+        };
+        let Some(Pairs { forms: [whole, split], .. }) = self.pairs.take_if(|_| !can_wait) else { return };
+        let is_odd = self.at_entry(|this| {
+            let offset = this.number(offset);
+            let low_bit = this.compute("u64", "and.b64", &[&offset, "1"]);
+            this.compute("pred", "setp.ne.u64", &[&low_bit, "0"])
+        });
+        let (odd, end) = (self.new_label(), self.new_label());
+        self.write(&format!("@{is_odd} bra.uni {odd};\n{whole}bra.uni {end};\n{odd}:\n{split}{end}:\n"));
     }
 
     pub(super) fn load(&mut self, access: &Access) -> [String; 2] {
@@ -139,7 +166,6 @@ impl<'a> Assembler<'a> {
         let loaded = match access.element {
             _ if access.lanes[0].1 != ALWAYS => 0,
             Element::Real => 1,
-            Element::RealPair if self.side(access.port).is_some() => 0,
             _ => 2,
         };
         for register in &registers[loaded..] {
@@ -150,7 +176,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn prefetch(&mut self, access: &Access) {
-        for Transfer { predicate, address, .. } in self.transfers(access) {
+        for Transfer { predicate, address, .. } in self.transfers(access, false) {
             let predicate = predicate.map_or(String::new(), |predicate| format!("@{predicate} "));
             self.emit(format!("{predicate}prefetch.global.L2 {address}"));
         }

@@ -16,6 +16,15 @@ pub fn kind_of(register: &str) -> &'static str {
     }
 }
 
+/// A factor and a shift that divide exactly within 32 bits, which the compiler cannot find without the range.
+fn reciprocal(range: Range, divisor: u64) -> Option<(u64, u32)> {
+    let high = u64::from(u32::try_from(range.high?).ok().filter(|_| range.low >= Some(0))?);
+    let mut candidates = (1..32).map(|shift| ((1u64 << shift).div_ceil(divisor), shift));
+    let exact = candidates
+        .find(|&(factor, shift)| (factor * divisor - (1 << shift)).saturating_mul(high) < 1 << shift);
+    exact.filter(|(factor, _)| factor * high <= u32::MAX.into())
+}
+
 impl Assembler<'_> {
     fn kind(&self, range: Range) -> &'static str {
         if range.needs_64_bits(self.wide) {
@@ -45,6 +54,7 @@ impl Assembler<'_> {
 
     /// The quotient and the remainder.
     fn divide(&mut self, x: Int, divisor: u64) -> [String; 2] {
+        let range = self.program.indices.range(x);
         let x = self.index(x);
         let x = if divisor > u32::MAX.into() { self.convert(x, "u64") } else { x };
         let (kind, bits) = (kind_of(&x), &kind_of(&x)[1..]);
@@ -55,7 +65,13 @@ impl Assembler<'_> {
                 self.compute(kind, &format!("and.b{bits}"), &[&x, &(divisor - 1).to_string()]),
             ];
         }
-        let quotient = self.compute(kind, &format!("div.{kind}"), &[&x, &divisor.to_string()]);
+        let quotient = match reciprocal(range, divisor).filter(|_| kind == "u32") {
+            Some((factor, shift)) => {
+                let scaled = self.compute(kind, "mul.lo.u32", &[&x, &factor.to_string()]);
+                self.compute(kind, "shr.u32", &[&scaled, &shift.to_string()])
+            }
+            None => self.compute(kind, &format!("div.{kind}"), &[&x, &divisor.to_string()]),
+        };
         let remainder =
             self.compute(kind, &format!("mad.lo.s{bits}"), &[&quotient, &format!("-{divisor}"), &x]);
         [quotient, remainder]
@@ -143,5 +159,24 @@ impl Assembler<'_> {
                 self.compute("pred", "and.pred", &[&a, &b])
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reciprocals_divide_every_number_in_range() {
+        for (high, divisor) in
+            [0, 1, 127, 1023, 5000, 32767].into_iter().flat_map(|high| (3..700).map(move |d| (high, d)))
+        {
+            let (factor, shift) =
+                reciprocal(Range { low: Some(0), high: Some(high.into()) }, divisor).unwrap();
+            assert!(
+                (0..=high).all(|x: u32| u64::from((x * factor as u32) >> shift) == u64::from(x) / divisor)
+            );
+        }
+        assert_eq!(reciprocal(Range { low: Some(0), high: Some(1 << 30) }, 7), None);
     }
 }

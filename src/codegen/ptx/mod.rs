@@ -33,6 +33,7 @@ struct Assembler<'a> {
     /// The open blocks of the body, outermost first.
     blocks: Vec<Block>,
     registers: usize,
+    pairs: Option<access::Pairs>,
     values: HashMap<Value, [String; 2]>,
 }
 
@@ -73,9 +74,10 @@ pub fn assemble(
         entry,
         blocks,
         registers: 0,
+        pairs: None,
         values,
     };
-    program.body.iter().for_each(|statement| assembler.statement(statement));
+    assembler.statements(&program.body);
     let Assembler { arguments, globals, entry, blocks, registers, .. } = assembler;
 
     let declare = |(at, argument): (usize, &Argument)| match argument {

@@ -9,7 +9,15 @@ use crate::schedule::Number;
 pub const BARRIER: &str = "bar.sync 0";
 
 impl Assembler<'_> {
-    pub(super) fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            self.flush_pairs(Some(statement));
+            self.statement(statement);
+        }
+        self.flush_pairs(None);
+    }
+
+    fn statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Comment(_) => {}
             Statement::Let(value, ref expression) => {
@@ -53,7 +61,7 @@ impl Assembler<'_> {
 
     fn block(&mut self, statements: &[Statement]) {
         self.blocks.push(Block::default());
-        statements.iter().for_each(|statement| self.statement(statement));
+        self.statements(statements);
         let inner = self.blocks.pop().expect("a block is open");
         self.write(&inner.text);
     }
