@@ -4,6 +4,7 @@
 //! sweeps of memory, `memory` places the data between sweeps, and `launch` gives each sweep its geometry.
 #![forbid(unsafe_code)]
 
+mod amount;
 mod chooser;
 mod coalesce;
 pub mod cost;

@@ -13,6 +13,9 @@ use crate::problem::{Problem, Usage};
 /// A change must save this part of the time, since the rough price also favours accuracy and short code.
 const LEAST_GAIN: f64 = 0.002;
 
+/// Speed may be bought with this much more scratch, up to one copy of a transform.
+const CHEAP_SCRATCH: u64 = 256 << 20;
+
 struct Trial {
     methods: Methods,
     most_cells: u64,
@@ -81,7 +84,8 @@ impl Search<'_> {
             .extents
             .product_for(1)
             .saturating_mul(self.costs.complex_bytes >> u32::from(!output.complex));
-        let most_scratch = best.scratch_bytes.max(one_copy);
+        let most_scratch =
+            best.scratch_bytes.max(one_copy.min(CHEAP_SCRATCH).min(self.costs.device.memory_bytes / 64));
         let consider = |best: &mut Trial, trial: Option<Trial>| {
             if let Some(better) = trial.filter(|trial| {
                 trial.time < best.time * (1.0 - LEAST_GAIN) && trial.scratch_bytes <= most_scratch

@@ -1,12 +1,12 @@
 //! Gives the passes of a launch their lines, work-items and registers: on a GPU, those with the best estimate.
 
+use super::amount::Amount;
 use super::cost::Costs;
 use super::estimate::{Amounts, Setting, Work};
 use super::geometry::Geometry;
 use super::memory::Memory;
 use super::tile::Needs;
 use super::traffic::{End, Traffic};
-use super::weights::Amount;
 
 pub const WARP: u64 = 32;
 /// The local memory of a compute unit. OpenCL does not report it, so unknown GPUs are taken to have this much.

@@ -26,8 +26,6 @@ pub struct End {
 #[derive(Clone, Copy)]
 pub struct Traffic {
     pub bytes: f64,
-    pub accesses: f64,
-    pub runs: f64,
     /// Lines that the warps' instructions touch, and the sectors that they cover only in part.
     pub requests: f64,
     pub split_by_warps: f64,
@@ -106,14 +104,11 @@ impl End {
         let (group, warp) = (self.run(lines, None), self.run(lines, self.held));
         let warp = Run { bytes: warp.bytes.min(WARP * self.access_bytes), ..warp };
         let (of_warps, of_group) = (bytes / warp.bytes as f64, bytes / group.bytes as f64);
+        // Runs that lie close together share lines.
+        let most_lines = warp.pitch.max(warp.bytes) as f64 / LINE as f64 + f64::from(warp.pitch > LINE);
         Traffic {
             bytes,
-            accesses: bytes / (WARP * self.access_bytes) as f64,
-            runs: of_group,
-            requests: of_warps
-                * warp.blocks(LINE).0.min(
-                    warp.pitch.max(warp.bytes) as f64 / LINE as f64 + 1.0 * f64::from(warp.pitch > LINE),
-                ),
+            requests: of_warps * warp.blocks(LINE).0.min(most_lines),
             split_by_warps: of_warps * warp.blocks(SECTOR).1,
             shared_lines: of_group * group.blocks(LINE).1,
             shared_sectors: of_group * group.blocks(SECTOR).1,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::context::{SharedContext, Target};
 use super::executable::{schedule, Executable};
+use super::repeat::Repeat;
 use super::scratch::Pool;
 use crate::device::Device;
 use crate::error::{ensure, Result};
 use crate::problem::{Aliasing, Precision, Usage};
-use crate::settings::{Role, Sides};
-use crate::validate::buffers::{Addressed, Planes, Region};
+use crate::settings::Role;
 use crate::validate::Valid;
 
 pub struct Baked {
@@ -19,8 +19,7 @@ pub struct Baked {
     pub executables: Vec<Executable>,
     pub scratch: Pool,
     pub counters: Pool,
-    /// The last enqueue's buffers and offsets, and what checking them found.
-    pub last_checked: Option<(Planes<Region>, Sides<u64>, Addressed)>,
+    pub repeat: Option<Repeat>,
     /// What `GetTmpBufSize` last said, or would have.
     promised_scratch: Option<u64>,
 }
@@ -39,7 +38,7 @@ impl Baked {
             executables: Vec::new(),
             scratch: Pool::of_scratch(),
             counters: Pool::of_counters(),
-            last_checked: None,
+            repeat: None,
             promised_scratch: None,
         };
         if let Some(previous) = previous {

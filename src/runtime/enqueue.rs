@@ -5,6 +5,7 @@ use super::cl::{self, Event, Handle, Queue, Wait};
 use super::context::SharedContext;
 use super::executable::{Bindings, Executable};
 use super::plan::Attachment;
+use super::repeat::Repeat;
 use super::scratch::Need;
 use crate::error::{ensure, Error, Result};
 use crate::log::{self, Level};
@@ -40,10 +41,23 @@ struct Progress {
 
 impl Transform<'_> {
     pub fn enqueue(&self, baked: &mut Baked) -> Result<Option<Event>> {
-        let backward = self.is_backward(&baked.valid.problem)?;
-        let (buffers, regions) = self.buffers(baked)?;
-        let addressed = self.check(baked, regions)?;
+        let Self { request, queue, .. } = *self;
+        if let Some(repeat) =
+            baked.repeat.as_ref().filter(|repeat| repeat.matches(request, &self.shared.context))
+        {
+            let wait = Wait { after: request.wait_list, wants_event: request.wants_event };
+            return baked.executables[repeat.position].repeat(queue, &repeat.buffers, wait);
+        }
+        baked.repeat = None;
+        self.check_and_submit(baked)
+    }
+
+    #[inline(never)]
+    fn check_and_submit(&self, baked: &mut Baked) -> Result<Option<Event>> {
         let problem = &baked.valid.problem;
+        let backward = self.is_backward(problem)?;
+        let (buffers, regions) = self.buffers(baked)?;
+        let addressed = Addressed::check(&baked.valid, &regions, self.request.offsets, self.attached)?;
         let usage = Usage {
             backward: backward && problem.is_directional(),
             aliasing: addressed.aliasing,
@@ -70,6 +84,11 @@ impl Transform<'_> {
         while let Err(error) = self.submit(baked, position, &addressed, &mut bindings, &mut progress) {
             self.recover(baked, position, std::mem::take(&mut progress.submitted), error)?;
         }
+        let Request { direction, offsets, .. } = *self.request;
+        let (problem, is_in_place) = (&baked.valid.problem, baked.valid.in_place);
+        let planes = Sides([problem.input.planes(), if is_in_place { 0 } else { problem.output.planes() }]);
+        let repeat = Repeat { direction, offsets, buffers, regions, planes, position };
+        baked.repeat = baked.executables[position].can_repeat().then_some(repeat);
         Ok(progress.last.filter(|_| self.request.wants_event))
     }
 
@@ -114,18 +133,6 @@ impl Transform<'_> {
             }
         }
         Ok((handles, regions))
-    }
-
-    /// A change to anything else that the check reads unbakes the plan.
-    fn check(&self, baked: &mut Baked, regions: Planes<Region>) -> Result<Addressed> {
-        let offsets = self.request.offsets;
-        match &baked.last_checked {
-            Some(last) if last.0 == regions && last.1 == offsets => Ok(last.2),
-            _ => {
-                let addressed = Addressed::check(&baked.valid, &regions, offsets, self.attached)?;
-                Ok(baked.last_checked.insert((regions, offsets, addressed)).2)
-            }
-        }
     }
 
     /// The caller's temporary buffer, if there is one and it is to be used.

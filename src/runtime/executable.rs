@@ -168,6 +168,30 @@ impl Executable {
             .map_err(|error| error.of_kernel(&kernel.name))
     }
 
+    pub fn can_repeat(&self) -> bool {
+        self.launches.len() == 1 && self.scratch_bytes == 0 && self.counter_bytes == 0
+    }
+
+    /// Launches with the arguments of last time. The plan retains all buffers but these.
+    pub fn repeat(
+        &mut self,
+        queue: cl::Queue,
+        buffers: &Planes<Handle>,
+        wait: cl::Wait,
+    ) -> Result<Option<cl::Event>> {
+        let (source, kernel) = (&self.schedule.kernels[0], &mut self.kernels[0].kernel);
+        for (index, argument) in source.arguments.iter().enumerate() {
+            match *argument {
+                Argument::Input(plane) => kernel.set_argument(index, buffers[Role::Input][plane])?,
+                Argument::Output(plane) => kernel.set_argument(index, buffers[Role::Output][plane])?,
+                _ => {}
+            }
+        }
+        queue
+            .launch(kernel, self.launches[0].groups, source.group_size, wait)
+            .map_err(|error| error.of_kernel(&source.name))
+    }
+
     /// Whether one of the first `count` launches may write to the caller's buffers. In place, a kernel can
     /// do so through its input arguments, so only a single pass into scratch is known not to.
     pub fn may_write_buffers(&self, count: usize) -> bool {

@@ -11,6 +11,7 @@ mod enqueue;
 mod executable;
 mod plan;
 mod programs;
+mod repeat;
 mod scratch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

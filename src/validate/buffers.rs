@@ -71,7 +71,7 @@ impl<T: AsRef<Region>> Attached<T> {
 }
 
 /// The bytes from the first to the last addressed element of each plane. An absent plane is empty.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Addressed {
     planes: Planes<Region>,
     pub aliasing: Aliasing,
