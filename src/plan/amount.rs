@@ -20,6 +20,8 @@ pub enum Amount {
     LoadsOfSharedLines,
     StoresOfSharedLines,
     SharedSectors,
+    /// Such loads where no hint makes them fetch for the neighbours.
+    UnhintedSharedLines,
     /// Sectors that two instructions store.
     StoresSplitByWarps,
     /// Lines, weighted by how much memory the resident groups have open.

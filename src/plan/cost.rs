@@ -29,6 +29,8 @@ pub struct Costs<'a> {
     pub is_delicate: bool,
     /// The shortest transform whose twiddles may be products. More points in all mean more rounds to lose digits in.
     pub least_multiplied_order: u64,
+    /// The whole batch takes little longer than a launch.
+    pub is_small: bool,
     /// Lines that one work-item handles side by side.
     pub lanes: u64,
     pub group_limit: u64,
@@ -76,6 +78,15 @@ impl<'a> Costs<'a> {
         // Drivers keep a few bytes of local memory for themselves, and a launch needs a word for its ticket.
         let reserved = if device.cpu_lanes.is_some() { 0 } else { 64 };
         let local_cells = device.local_bytes.saturating_sub(users_bytes + reserved) / (complex_bytes * lanes);
+        let capacity = local_cells - local_cells / 33;
+        let all = problem
+            .loops
+            .iter()
+            .chain([&problem.batch])
+            .map(|own| own.count)
+            .fold(points, u64::saturating_mul);
+        let is_small = device.ptx
+            && all.saturating_mul(complex_bytes) <= device.tuned("tiny", device.shared_cache_bytes / 40);
         Self {
             device,
             complex_bytes,
@@ -86,7 +97,9 @@ impl<'a> Costs<'a> {
             lanes,
             group_limit,
             local_cells,
-            capacity: local_cells - local_cells / 33,
+            is_small,
+            // A few large tiles would leave the GPU all but idle, where two passes in one launch fill it.
+            capacity: if is_small { capacity.min((88 << 10) / complex_bytes) } else { capacity },
         }
     }
 

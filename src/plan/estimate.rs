@@ -152,6 +152,7 @@ impl Work {
             }
             amounts.add(Spread, lines * (source.bytes * resident / ON_CHIP_BYTES).min(2.0));
         }
+        amounts.add(UnhintedSharedLines, source.shared_lines * f64::from(!costs.device.ptx));
         amounts.add(StoresSplitByWarps, sink.split_by_warps);
         amounts.add(DoubleLoads, source.requests * f64::from(self.loads_twice));
         amounts

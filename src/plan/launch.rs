@@ -10,7 +10,7 @@ use super::geometry::{Demands, Geometry};
 use super::memory::{Memory, Route};
 use super::round::View;
 use super::shape::{Dim, Sizes};
-use super::sizing::{self, Member, Sized};
+use super::sizing::{self, Member, Sized, Slabs};
 use super::tile::lay_out;
 use crate::ir::Port;
 use crate::problem::Problem;
@@ -138,15 +138,17 @@ impl Grouper<'_> {
                 let demands = Demands { read_once, outer: slabs.cloned().unwrap_or_default() };
                 let ends = [&route.memories[at], &route.memories[at + 1]];
                 let drafts = Geometry::drafts(&route.passes[at], ends, &demands, generous, costs);
-                let scarce_lines = self
-                    .batch
-                    .map(|batch| drafts[0].pass.loops.product_for(batch).saturating_mul(run.len() as u64));
-                Member { drafts, ends, scarce_lines }
+                let scarce_lines = self.batch.map(|batch| drafts[0].pass.loops.product_for(batch));
+                Member {
+                    drafts,
+                    ends,
+                    scarce_lines,
+                    units: costs.device.compute_units.div_ceil(run.len() as u64),
+                }
             };
             sizing::size(
                 run.clone().map(member).collect(),
-                slabs.map(|slabs| slabs.product_for(1)),
-                slab_share,
+                slabs.map(|slabs| Slabs { count: slabs.product_for(1), share: slab_share }),
                 costs,
             )
         })

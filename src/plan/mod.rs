@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod amount;
+mod candidate;
 mod chooser;
 mod coalesce;
 pub mod cost;

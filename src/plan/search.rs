@@ -34,8 +34,8 @@ struct Search<'a> {
     trials: u64,
 }
 
-/// Each axis's recipe in words, and the passes. They depend neither on the batch count nor on whether the output
-/// is readable. `None` if a pass does not fit.
+/// Each axis's recipe in words, and the passes. They do not depend on whether the output is readable.
+/// `None` if a pass does not fit.
 pub fn best_passes(problem: &Problem, usage: Usage, costs: &Costs) -> Option<(Vec<String>, Vec<Pass>)> {
     let usage = Usage { output_readable: true, ..usage };
     let mut search = Search { problem, usage, costs, chooser: Chooser::new(costs), trials: 0 };
@@ -52,7 +52,8 @@ impl Search<'_> {
         let flow = Flow::new(problem, usage.backward, &mut self.chooser, &mut methods);
         let passes = cut(&flow, most_cells, costs);
         let mut route = Route::new(problem, usage, passes.clone());
-        let launches = Grouper { route: &mut route, problem, batch: None, costs }.launches()?;
+        let batch = (costs.is_small && route.passes.len() > 1).then_some(problem.batch.count);
+        let launches = Grouper { route: &mut route, problem, batch, costs }.launches()?;
         self.trials += 1;
         let time = launches.iter().map(|launch| launch.time).sum::<f64>() * costs.luck([0, self.trials, 0]);
         let scratch_bytes =
