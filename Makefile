@@ -1,7 +1,7 @@
 # make            build the libraries and the tool
 # make demo       install what is missing, then transform a signal on the best device
 # make test       install what is missing, then run every test
-# make lint       rustfmt, clippy, shellcheck and ruff
+# make lint       rustfmt, clippy, shellcheck, ruff and mypy
 # make install    into PREFIX (and DESTDIR); make uninstall undoes it
 # make stage      install into build/stage
 
@@ -113,12 +113,13 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
-	@$(MAKE) -s build/ruff/bin/ruff
-	build/ruff/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
+	@$(MAKE) -s build/linters/bin/mypy
+	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
+	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/*.py
 
-build/ruff/bin/ruff:
-	python3 -m venv build/ruff
-	build/ruff/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9
+build/linters/bin/mypy:
+	python3 -m venv build/linters
+	build/linters/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9 mypy==1.11.2
 
 clean:
 	rm -rf build dist

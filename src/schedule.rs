@@ -1,7 +1,7 @@
 //! What the planner hands to the runtime: kernels, tables and the launches that run them.
 #![forbid(unsafe_code)]
 
-use crate::codegen;
+use crate::codegen::{self, Form};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ir::Program;
@@ -9,7 +9,7 @@ use crate::plan::cost::Costs;
 use crate::plan::scratch::REGIONS;
 use crate::plan::shape::Dim;
 use crate::plan::Plan;
-use crate::problem::{Problem, Usage};
+use crate::problem::{Aliasing, Problem, Usage};
 
 pub use crate::plan::table::Table;
 
@@ -125,8 +125,13 @@ impl Schedule {
             .iter()
             .map(|launch| codegen::program(launch, problem, &costs, &mut tables))
             .collect();
+        // Only for one launch: the runtime tells by the arguments whether an earlier one wrote the caller's data.
+        let shares_buffers = usage.aliasing == Aliasing::InPlace
+            && programs.len() == 1
+            && problem.input.planes() == problem.output.planes();
+        let form = Form { wide, shares_buffers };
         let kernels =
-            programs.iter().map(|program| codegen::kernel(program, problem, device, &tables, wide)).collect();
+            programs.iter().map(|program| codegen::kernel(program, problem, device, &tables, form)).collect();
         let planes = [problem.input.planes(), problem.output.planes()];
         Ok((Self { kernels, tables, plan, cell_bytes: costs.complex_bytes * costs.lanes, planes }, programs))
     }

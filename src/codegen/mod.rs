@@ -25,13 +25,21 @@ use crate::schedule::Kernel;
 
 const KERNEL_NAME: &str = "clfftx_transform";
 
-/// With `wide`, indices that grow with the batch have 64 bits.
-pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[Table], wide: bool) -> Kernel {
-    let kernel = opencl::kernel(program, problem, device, tables, wide);
+/// What a kernel may assume of every enqueue.
+#[derive(Clone, Copy)]
+pub struct Form {
+    /// Indices that grow with the batch need 64 bits.
+    pub wide: bool,
+    /// The output's buffers are the input's, so one argument can serve both.
+    pub shares_buffers: bool,
+}
+
+pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[Table], form: Form) -> Kernel {
+    let kernel = opencl::kernel(program, problem, device, tables, form.wide);
     if !device.takes_assembly || !ptx::can_assemble(problem) {
         return kernel;
     }
-    let (assembly, arguments) = ptx::assemble(program, problem, tables, wide);
+    let (assembly, arguments) = ptx::assemble(program, problem, tables, form);
     Kernel { assembly: Some(assembly), options: String::new(), arguments, ..kernel }
 }
 

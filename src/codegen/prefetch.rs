@@ -49,8 +49,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// An outer element that a load of `at` or of its neighbours reads.
+    /// An outer element for `at`, such that neighbours stay neighbours and all that is read is covered.
     fn near(&mut self, stage: &Stage, at: Position, guard: Condition) -> (Position, Condition) {
+        if matches!(stage, Stage::Reorder { .. }) {
+            return (at, guard);
+        }
         if let Some(moved) = self.relocate(stage, &at, guard) {
             return moved;
         }

@@ -26,6 +26,8 @@ pub enum Amount {
     StoresSplitByWarps,
     /// Lines, weighted by how much memory the resident groups have open.
     Spread,
+    /// Lines, weighted by how far that falls short of keeping memory busy.
+    Starved,
     /// Requests for lines, weighted by how much of the first-level cache those under way take.
     CrowdedLoads,
     /// Requests while local memory leaves hardly any first-level cache.

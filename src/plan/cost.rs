@@ -86,7 +86,7 @@ impl<'a> Costs<'a> {
             .map(|own| own.count)
             .fold(points, u64::saturating_mul);
         let is_small = device.ptx
-            && all.saturating_mul(complex_bytes) <= device.tuned("tiny", device.shared_cache_bytes / 40);
+            && all.saturating_mul(complex_bytes) <= device.tuned("small", device.shared_cache_bytes / 20);
         Self {
             device,
             complex_bytes,

@@ -150,6 +150,7 @@ impl Work {
                 amounts.add([LoadsOfSharedLines, StoresOfSharedLines][at], end.shared_lines);
                 amounts.add(SharedSectors, end.shared_sectors * f64::from(self.is_columnar));
             }
+            amounts.add(Starved, lines * (1.0 - source.bytes * resident / 49152.0).max(0.0));
             amounts.add(Spread, lines * (source.bytes * resident / ON_CHIP_BYTES).min(2.0));
         }
         amounts.add(UnhintedSharedLines, source.shared_lines * f64::from(!costs.device.ptx));

@@ -174,7 +174,7 @@ impl Grouper<'_> {
             < apart * self.costs.luck([6, run.start as u64, hops]);
         let pays = match self.batch.map(|batch| slabs.product_for(batch).saturating_mul(slab_bytes)) {
             // A wait within the launch costs less than the host's time for another launch.
-            Some(bytes) if bytes <= device.tuned("small", cache / 20) => true,
+            Some(bytes) if self.costs.is_small || bytes <= cache / 20 => true,
             // The cache holds it all anyway.
             Some(bytes) if bytes < device.tuned("large", cache / 3) => false,
             // The estimate says nothing of the devices that tests give a cache.

@@ -18,6 +18,9 @@ const REGISTER_LIMITS: [u64; 11] = [32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 25
 /// A thousand more instructions in a kernel must save this part of its time, since they slow the bake.
 const PRICE_OF_CODE: f64 = 0.004;
 
+/// Likewise each warp of a group: where the estimate sees a tie, very large groups tend to lose.
+const PRICE_OF_WARP: f64 = 0.0005;
+
 /// One pass of the launch.
 pub struct Member<'a> {
     pub drafts: Vec<Geometry>,
@@ -168,7 +171,9 @@ impl Sizer<'_> {
                     let picks = held.iter().enumerate().map(|(at, held)| self.pick(at, held, group));
                     let Some(picks) = picks.collect::<Option<Vec<_>>>() else { continue };
                     let luck = costs.luck([3, size, 0]) * costs.luck([4, registers, 0]);
-                    let price = luck * picks.iter().map(|pick| pick.price).sum::<f64>();
+                    let price = luck
+                        * (1.0 + PRICE_OF_WARP * (size / WARP) as f64)
+                        * picks.iter().map(|pick| pick.price).sum::<f64>();
                     let is_as_assumed = picks.iter().any(|pick| pick.held.fitting == resident);
                     if is_as_assumed && best.as_ref().is_none_or(|best| price < best.0) {
                         best = Some((price, group, picks));
@@ -197,10 +202,7 @@ impl Sizer<'_> {
             |held: &&Held| held.fitting == group.resident || held.fitting > group.resident && last > 0;
         let priced = held.iter().filter(allows).map(|&held| {
             let Held { candidate, holding, .. } = held;
-            let groups = member
-                .scarce_lines
-                .filter(|_| self.costs.device.tuned("latency", 1) == 1)
-                .map_or(u64::MAX, |all| all.div_ceil(candidate.lines));
+            let groups = member.scarce_lines.map_or(u64::MAX, |all| all.div_ceil(candidate.lines));
             let resident = group.resident.min(groups.div_ceil(member.units));
             let busy = (groups as f64 / member.units as f64).min(1.0);
             let setting = Setting {

@@ -45,11 +45,18 @@ impl Chooser<'_> {
         [vec![methods], self.inner_decisions(recipe)].concat()
     }
 
-    /// Two passes, of which the first is short enough to join that of the nearer axes.
+    /// Two passes, of which the first is short enough to join that of the nearer axes, in a range of sizes.
     pub fn joinable_splits(&mut self, length: u64, neighbours: u64, capacity: u64) -> Vec<Recipe> {
-        let joins = |recipe: &Recipe| matches!(recipe, Recipe::Passes(factors) if factors.len() == 2 && factors[0].length().saturating_mul(neighbours) <= capacity);
-        let splits = self.splits(length).into_iter().flatten().map(|split| split.1).filter(joins);
-        splits.rev().take(4).collect()
+        let (mut found, mut most) = (vec![], capacity / neighbours);
+        for (_, split) in self.splits(length).into_iter().flatten().rev() {
+            if let Recipe::Passes(factors) = &split {
+                if factors.len() == 2 && factors[0].length() <= most && found.len() < 6 {
+                    most = factors[0].length() * 3 / 4;
+                    found.push(split);
+                }
+            }
+        }
+        found
     }
 
     pub fn real_decisions(&mut self, recipe: &RealRecipe, neighbours: u64) -> Decisions<RealRecipe> {

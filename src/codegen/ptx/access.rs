@@ -54,6 +54,9 @@ impl<'a> Assembler<'a> {
                     None => return this.argument(Argument::Scratch),
                 },
                 (Port::Input, Some((side, offset))) => (Argument::Input(plane), offset, side.element_bytes()),
+                (_, Some((side, offset))) if this.shares_buffers => {
+                    (Argument::Input(plane), offset, side.element_bytes())
+                }
                 (_, Some((side, offset))) => (Argument::Output(plane), offset, side.element_bytes()),
                 (_, None) => return this.argument(Argument::FilterSpectra),
             };

@@ -8,7 +8,7 @@ mod index;
 mod statements;
 mod trail;
 
-use super::KERNEL_NAME;
+use super::{Form, KERNEL_NAME};
 use crate::ir::index::Variable;
 use crate::ir::{Program, Value};
 use crate::plan::table::Table;
@@ -24,6 +24,7 @@ struct Assembler<'a> {
     problem: &'a Problem,
     tables: &'a [Table],
     wide: bool,
+    shares_buffers: bool,
     /// "f32" or "f64".
     real: &'static str,
     arguments: Vec<Argument>,
@@ -58,7 +59,7 @@ pub fn assemble(
     program: &Program,
     problem: &Problem,
     tables: &[Table],
-    wide: bool,
+    Form { wide, shares_buffers }: Form,
 ) -> (String, Vec<Argument>) {
     let real = if problem.precision == Precision::Double { "f64" } else { "f32" };
     let (arguments, globals, entry, values) = Default::default();
@@ -68,6 +69,7 @@ pub fn assemble(
         problem,
         tables,
         wide,
+        shares_buffers,
         real,
         arguments,
         globals,
