@@ -45,6 +45,21 @@ static void each_setter_after_a_bake(void) {
     AFTER(clfftSetPlanDim(plan, CLFFT_1D));
 }
 
+/* Allocators tend to give the new buffer the old one's handle. */
+static void repeated_enqueue_notices_a_replaced_buffer(void) {
+    start(complex_shape(16, 0, 0));
+    for (int round = 0; round < 20; round++) {
+        int is_short = round % 2;
+        cl_mem buffer = make_buffer(&device, (is_short ? 15 : 16) * sizeof(cl_float2), NULL);
+        for (int again = 0; again < 2; again++)
+            CHECK_STATUS(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &device.queue, 0, NULL, NULL, &buffer, NULL, NULL),
+                         is_short ? CLFFT_INVALID_BUFFER_SIZE : CLFFT_SUCCESS);
+        CHECK_CL(clFinish(device.queue));
+        CHECK_CL(clReleaseMemObject(buffer));
+    }
+    check_plan(plan, shape);
+}
+
 static void scratch_grows_with_the_batch(void) {
     start(shape_needing_scratch());
     check_plan(plan, shape);
@@ -165,4 +180,4 @@ static void plan_keeps_its_context_and_copies_into_another(void) {
 MAIN(CASE(each_setter_after_a_bake), CASE(scratch_grows_with_the_batch), CASE(destroy_while_queued),
      CASE(teardown_while_queued), CASE(setter_while_queued), CASE(teardown_and_destroy_while_threads_enqueue),
      CASE(teardown_frees_device_objects_and_keeps_handles), CASE(last_plan_lets_its_context_go),
-     CASE(plan_keeps_its_context_and_copies_into_another))
+     CASE(plan_keeps_its_context_and_copies_into_another), CASE(repeated_enqueue_notices_a_replaced_buffer))

@@ -16,10 +16,15 @@ impl Emitter<'_> {
         let own = round.body.without(&geometry.pass.loops);
         let extents = geometry.with_line(own, self.costs).ordered_by(&geometry.source_strides);
         let strides = &geometry.source_strides;
-        let Some(pitch) = extents.dims().next().map(|dim| strides.pitch(dim)) else { return };
-        let run = extents.iter().fold(1, |run, (dim, extent)| match strides.pitch(dim) == run * pitch {
-            true => run * extent,
-            false => run,
+        let Some(pitch) = extents.dims().next().and_then(|dim| strides.get(dim)).filter(|&pitch| pitch > 0)
+        else {
+            return;
+        };
+        let run = extents.iter().fold(1, |run, (dim, extent)| {
+            match strides.pitch(dim) == pitch.saturating_mul(run) {
+                true => run * extent,
+                false => run,
+            }
         });
         let step = (BYTES / pitch.saturating_mul(source.element_bytes)).max(1);
         let (pieces, size) = (run.div_ceil(step), geometry.group_size);

@@ -215,7 +215,12 @@ impl Group<'_, '_> {
                 }
                 Statement::Prefetch(ref access) => {
                     let (indices, holds) = (self.int(access.lanes[0].0), self.condition(access.lanes[0].1));
-                    assert!(active.iter().all(|&item| !holds[item] || indices[item] >= 0));
+                    let (store, side) = (self.machine.planes[0][0], &self.machine.problem.input);
+                    for &item in active.iter().filter(|&&item| holds[item] && access.port == Port::Input) {
+                        let at = u64::try_from(indices[item]).expect("no index is negative")
+                            * side.element_bytes();
+                        self.machine.stores[store].peek(at, side.scalar.bytes());
+                    }
                 }
                 Statement::Barrier { .. } => self.synchronise(active),
                 Statement::TakeTicket { tickets } => {

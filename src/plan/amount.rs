@@ -60,7 +60,7 @@ pub enum Amount {
     /// The instructions of one work-item, and those that run short of registers.
     Sequence,
     Cramped,
-    /// Registers that the data alone lacks.
+    /// Registers that are lacking for the data and some twiddles.
     Spills,
     /// Instructions beyond their cache; it holds fewer when many groups are at different places.
     LongCode,

@@ -190,7 +190,13 @@ impl Work {
             amounts.add(Sequence, slots as f64 * instructions);
             amounts
                 .add(Cramped, slots as f64 * instructions * (1.0 - spare / (24.0 + 12.0 * words)).max(0.0));
-            amounts.add(Spills, warps * (14.0 + words - spare).max(0.0));
+            amounts.add(
+                Spills,
+                warps
+                    * (((round.values + 14) as f64 * words).min(255.0) - setting.registers as f64)
+                        .max(14.0 + words - spare)
+                        .max(0.0),
+            );
             if at == 0 {
                 let is_cached =
                     setting.cached[0] || costs.device.ptx && !self.is_columnar && !setting.cached[1];

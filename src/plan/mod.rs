@@ -78,7 +78,7 @@ impl Plan {
             let mut route = Route::new(problem, usage, passes.clone());
             let batch = (route.passes.len() > 1).then_some(problem.batch.count);
             let launches = Grouper { route: &mut route, problem, batch, costs }.launches()?;
-            Some((ScratchNeeds::new(&route, &launches, costs.device), launches, route.largest_batch))
+            Some((ScratchNeeds::new(&route, &launches), launches, route.largest_batch))
         };
         let (scratch, mut launches, largest_batch) = launch(usage)?;
         launches.iter_mut().for_each(|launch| launch.finish(problem, costs));

@@ -3,14 +3,11 @@
 use super::launch::{LaunchPlan, RING_REGION};
 use super::memory::Route;
 use super::shape::Dim;
-use crate::device::Device;
 
 pub const REGIONS: usize = RING_REGION + 1;
 /// A batch is divided to stay within this, where one transform does. It leaves room for the alignment.
 const PREFERRED_BYTES: u64 = (256 << 20) - 4 * ALIGNMENT;
 const ALIGNMENT: u64 = 256;
-/// Fewer transforms of an interleaved batch would use only a part of each cache line.
-const INTERLEAVED_PART: u64 = 128;
 
 /// Each region takes `each` bytes for every transform, but the ring no more than `ring_bytes`.
 #[derive(Debug)]
@@ -30,7 +27,7 @@ pub struct ScratchLayout {
 }
 
 impl ScratchNeeds {
-    pub fn new(route: &Route, launches: &[LaunchPlan], device: &Device) -> Self {
+    pub fn new(route: &Route, launches: &[LaunchPlan]) -> Self {
         let mut each = [0, 1, RING_REGION].map(|region| route.region_bytes(region, Dim::BATCH));
         let (growing, mut ring_bytes) = (each[0].saturating_add(each[1]), 0);
         for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
@@ -39,19 +36,9 @@ impl ScratchNeeds {
                 (each[RING_REGION], ring_bytes) = (trail.slabs(1) * slab, ring * slab);
             }
         }
-        let fitting = |room: u64| {
-            room.saturating_sub(ring_bytes)
-                .checked_div(growing)
-                .filter(|_| route.may_divide_batch())
-                .unwrap_or(u64::MAX)
-        };
-        let is_interleaved = route.memories.iter().any(|memory| memory.interleaving.is_some());
-        let least = if is_interleaved && !route.pads() {
-            INTERLEAVED_PART.min(fitting(device.max_allocation / 4))
-        } else {
-            1
-        };
-        Self { each, ring_bytes, most: fitting(PREFERRED_BYTES).max(least).max(1) }
+        let room = PREFERRED_BYTES.saturating_sub(ring_bytes);
+        let most = room.checked_div(growing).filter(|_| route.may_divide_batch()).unwrap_or(u64::MAX);
+        Self { each, ring_bytes, most: most.max(1) }
     }
 
     pub fn has_two_regions(&self) -> bool {

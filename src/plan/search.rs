@@ -7,6 +7,7 @@ use super::launch::Grouper;
 use super::memory::Route;
 use super::pass::{cut, Pass};
 use super::scratch::ScratchNeeds;
+use super::shape::Dim;
 use super::variants::Decisions;
 use crate::problem::{Problem, Usage};
 
@@ -66,7 +67,7 @@ impl Search<'_> {
         let time = launches.iter().map(|launch| launch.time + overhead).sum::<f64>()
             * costs.luck([0, self.trials, 0]);
         let scratch_bytes =
-            if route.pads() { 0 } else { ScratchNeeds::new(&route, &launches, costs.device).layout(1).bytes };
+            if route.pads() { 0 } else { ScratchNeeds::new(&route, &launches).layout(1).bytes };
         Some(Trial { methods, most_cells, recipes: flow.recipes, passes, time, scratch_bytes })
     }
 
@@ -94,8 +95,14 @@ impl Search<'_> {
             .extents
             .product_for(1)
             .saturating_mul(self.costs.complex_bytes >> u32::from(!output.complex));
-        self.most_scratch =
-            best.scratch_bytes.max(one_copy.min(CHEAP_SCRATCH).min(self.costs.device.memory_bytes / 64));
+        // Scratch would divide an interleaved batch into parts that use only a little of each cache line.
+        let innermost = best.passes[0].first().input.extents.significant().dims().next();
+        let cheap = if innermost == Some(Dim::BATCH) {
+            0
+        } else {
+            CHEAP_SCRATCH.min(self.costs.device.memory_bytes / 64)
+        };
+        self.most_scratch = best.scratch_bytes.max(one_copy.min(cheap));
         for at in 0..best.methods.len() {
             let contenders = self.contenders(best, at).into_iter();
             best = contenders

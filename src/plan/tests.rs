@@ -2,7 +2,7 @@
 
 use crate::device::{Device, Facts};
 use crate::problem::*;
-use crate::schedule::Schedule;
+use crate::schedule::{Argument, Schedule};
 
 const APART: Usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true };
 const IN_PLACE: Usage = Usage { aliasing: Aliasing::InPlace, ..APART };
@@ -119,6 +119,45 @@ fn bluestein_scratch_does_not_grow_with_the_batch() {
 fn a_smaller_batch_needs_no_more_scratch() {
     let schedule = on_h100(Domain::Complex, &[100_003], 400);
     assert!((1..=400).map(|batch| schedule.scratch_bytes(batch)).is_sorted());
+}
+
+#[test]
+fn speed_buys_no_scratch_for_a_huge_transform_in_place() {
+    let schedule =
+        Schedule::new(&packed(Domain::Complex, &[1024, 1024, 1024], 1), IN_PLACE, &devices()[0]).unwrap();
+    assert_eq!(schedule.scratch_bytes_for_any_usage(1), 0, "{}", schedule.describe(1));
+}
+
+#[test]
+fn an_interleaved_batch_keeps_scratch_small() {
+    for (lengths, batch, most) in [(&[4096, 4096][..], 64, 0), (&[64, 16384], 1024, 256 << 20)] {
+        let mut problem = packed(Domain::Complex, lengths, batch);
+        (problem.batch.input_stride, problem.batch.output_stride) = (1, 1);
+        for axis in &mut problem.axes {
+            (axis.input.stride, axis.output.stride) = (axis.input.stride * batch, axis.output.stride * batch);
+        }
+        assert!(Schedule::new(&problem, IN_PLACE, &devices()[0]).unwrap().scratch_bytes(batch) <= most);
+    }
+}
+
+#[test]
+fn a_split_axis_joins_its_neighbours_to_save_a_sweep() {
+    assert!(on_h100(Domain::Complex, &[256, 256, 256], 4).describe(4).contains("passes: 2\n"));
+}
+
+#[test]
+fn one_small_transform_is_one_launch_of_many_groups() {
+    for lengths in [&[28000][..], &[65536], &[128, 128], &[512, 512]] {
+        let launches = on_h100(Domain::Complex, lengths, 1).launches(1);
+        assert!(launches.len() == 1 && launches[0].groups >= 32, "{lengths:?}: {launches:?}");
+    }
+}
+
+#[test]
+fn a_kernel_in_place_takes_its_buffer_once() {
+    let schedule = Schedule::new(&packed(Domain::Complex, &[1024], 1), IN_PLACE, &devices()[0]).unwrap();
+    let arguments = &schedule.kernels[0].arguments;
+    assert!(arguments.contains(&Argument::Input(0)) && !arguments.contains(&Argument::Output(0)));
 }
 
 #[test]

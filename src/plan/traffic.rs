@@ -15,6 +15,8 @@ pub struct End {
     dims: Vec<(Dim, u64, u64)>,
     held: Option<Dim>,
     access_bytes: u64,
+    /// The most neighbours that one instruction of a warp takes.
+    widest: u64,
     /// Lines that follow each other at one stride, and the strides with which the loops then go on.
     dense_lines: u64,
     further_strides: u64,
@@ -78,7 +80,11 @@ impl End {
             memory.element_bytes << u32::from(is_paired && dims[0].2 == 2 * memory.element_bytes);
         let elements = shape.extents.product_for(1) as f64 / pass.loops.product_for(1) as f64;
         let line_bytes = elements * (memory.element_bytes * planes as u64) as f64;
-        Self { dims, held: round.held, access_bytes, dense_lines, further_strides, line_bytes }
+        let widest = round
+            .mirrored()
+            .filter(|mirrored| mirrored.0 == dims[0].0)
+            .map_or(WARP, |(_, pairs)| pairs.div_ceil(2).min(WARP));
+        Self { dims, held: round.held, access_bytes, widest, dense_lines, further_strides, line_bytes }
     }
 
     /// The run of a group, or with `skipped` that of consecutive work-items.
@@ -102,7 +108,7 @@ impl End {
     pub fn traffic(&self, lines: u64) -> Traffic {
         let bytes = self.line_bytes * lines as f64;
         let (group, warp) = (self.run(lines, None), self.run(lines, self.held));
-        let warp = Run { bytes: warp.bytes.min(WARP * self.access_bytes), ..warp };
+        let warp = Run { bytes: warp.bytes.min(self.widest * self.access_bytes), ..warp };
         let (of_warps, of_group) = (bytes / warp.bytes as f64, bytes / group.bytes as f64);
         // Runs that lie close together share lines.
         let most_lines = warp.pitch.max(warp.bytes) as f64 / LINE as f64 + f64::from(warp.pitch > LINE);
