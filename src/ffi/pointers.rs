@@ -24,10 +24,12 @@ impl<T: Copy> In<T> {
         (!self.is_null()).then(|| self.at(0, "").ok())?
     }
 
+    #[inline(always)]
     pub fn at(&self, index: usize, name: &str) -> Result<T> {
         Ok(self.slice(index + 1, name)?[index])
     }
 
+    #[inline(always)]
     pub fn slice(&self, count: usize, name: &str) -> Result<&[T]> {
         if count == 0 {
             return Ok(&[]);

@@ -204,6 +204,7 @@ impl Plan {
     }
 
     /// All work goes to the first queue; the others only have to be valid.
+    #[inline(always)]
     fn first_queue(&self, queues: &[Handle]) -> Result<Queue> {
         let (&first, others) =
             queues.split_first().ok_or_else(|| failure!(INVALID_COMMAND_QUEUE, "no queue was given"))?;

@@ -24,9 +24,8 @@ impl Repeat {
     pub fn matches(&self, request: &Request, context: &Context) -> bool {
         let is_same = |role, plane| {
             let handle = self.buffers[role][plane];
-            (request.buffer)(role, plane).is_ok_and(|given| given == handle)
-                && cl::buffer_region(handle, context, "")
-                    .is_ok_and(|region| region == self.regions[role][plane])
+            matches!((request.buffer)(role, plane), Ok(given) if given == handle)
+                && cl::is_unchanged(handle, context, &self.regions[role][plane])
         };
         let side_is_same = |role| (0..self.planes[role]).all(|plane| is_same(role, plane));
         request.direction == self.direction

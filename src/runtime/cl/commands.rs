@@ -22,6 +22,7 @@ pub struct Wait<'a> {
 }
 
 impl Queue {
+    #[inline(always)]
     pub fn of(context: &Context, queue: Handle) -> Result<Self> {
         ensure!(queue != Handle::NULL, INVALID_COMMAND_QUEUE, "a queue is NULL");
         let owner: Handle = query!(clGetCommandQueueInfo(queue.0, CL_QUEUE_CONTEXT)).value()?;
@@ -29,6 +30,7 @@ impl Queue {
         Ok(Self(queue))
     }
 
+    #[inline(always)]
     pub fn device(self) -> Result<Handle> {
         query!(clGetCommandQueueInfo(self.0 .0, CL_QUEUE_DEVICE)).value()
     }
@@ -38,6 +40,7 @@ impl Queue {
         Ok(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
     }
 
+    #[inline(always)]
     pub fn launch(self, kernel: &Kernel, groups: u64, group_size: u64, wait: Wait) -> Result<Option<Event>> {
         let (global, local) = (host_size(groups.saturating_mul(group_size))?, host_size(group_size)?);
         let mut event = null_mut();

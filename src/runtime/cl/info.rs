@@ -1,5 +1,7 @@
 //! What the driver says about contexts, devices and buffers.
 
+use std::ptr::{from_mut, null_mut};
+
 use opencl3::context::context::CL_CONTEXT_DEVICES;
 use opencl3::device::*;
 use opencl3::memory::{
@@ -8,7 +10,7 @@ use opencl3::memory::{
 };
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
-use super::{Context, Handle};
+use super::{table, Context, Handle};
 use crate::device::Facts;
 use crate::error::{ensure, failure, Result};
 use crate::validate::buffers::Region;
@@ -91,4 +93,26 @@ pub fn buffer_region(buffer: Handle, context: &Context, name: &str) -> Result<Re
         readable: flags & CL_MEM_WRITE_ONLY == 0,
         writable: flags & CL_MEM_READ_ONLY == 0,
     })
+}
+
+/// Whether `buffer_region` would give `region` again, found without making a message for any failure.
+#[inline(always)]
+pub fn is_unchanged(buffer: Handle, context: &Context, region: &Region) -> bool {
+    if region.allocation != buffer.0 as usize {
+        return buffer_region(buffer, context, "").is_ok_and(|now| now == *region);
+    }
+    let Ok(table) = table() else { return false };
+    let ask = |what, bytes| {
+        let mut value = 0u64;
+        (table.clGetMemObjectInfo(buffer.0, what, bytes, from_mut(&mut value).cast(), null_mut()) == Some(0))
+            .then_some(value)
+    };
+    let has_access = |flags| {
+        (flags & CL_MEM_WRITE_ONLY == 0, flags & CL_MEM_READ_ONLY == 0) == (region.readable, region.writable)
+    };
+    ask(CL_MEM_TYPE, 4) == Some(CL_MEM_OBJECT_BUFFER.into())
+        && ask(CL_MEM_CONTEXT, size_of::<Handle>()) == Some(context.0 .0 as u64)
+        && ask(CL_MEM_ASSOCIATED_MEMOBJECT, size_of::<Handle>()) == Some(0)
+        && ask(CL_MEM_SIZE, size_of::<usize>()) == Some(region.bytes)
+        && ask(CL_MEM_FLAGS, 8).is_some_and(has_access)
 }

@@ -69,6 +69,7 @@ impl Kernel {
         query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_LOCAL_MEM_SIZE)).value()
     }
 
+    #[inline(always)]
     pub fn set_argument<T: Copy>(&mut self, index: usize, value: T) -> Result<()> {
         checked!(clSetKernelArg(self.0 .0, index as u32, size_of::<T>(), from_ref(&value).cast()))
     }
