@@ -132,7 +132,7 @@ static cl_int refuse_second_launch(const char *call) {
 /* The first pass overwrites the input through the input's own argument. */
 static void launch_refused_after_the_input_is_gone_is_reported(void) {
     start_as_a_gpu();
-    setenv("CLFFTX_DEVICE_PROFILE", "gpu,local=2048", 1);
+    setenv("CLFFTX_DEVICE_PROFILE", "gpu,local=2048,cache=0", 1);
     Shape shape = shape_between(CLFFT_HERMITIAN_INTERLEAVED, CLFFT_REAL, 32, 32, 0);
     shape.location = CLFFT_INPLACE;
     set_pitch(&shape, &shape.in, 17);
