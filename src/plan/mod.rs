@@ -1,7 +1,8 @@
 //! From a problem and a device to launches. A pure function of plain data.
 //!
-//! `chooser` picks a recipe for each length, `flow` spells the problem out as steps, `pass` cuts them into
-//! sweeps of memory, `memory` places the data between sweeps, and `launch` gives each sweep its geometry.
+//! `chooser` lists recipes for each length, `flow` spells the problem out as steps, `pass` cuts them into sweeps
+//! of memory, `memory` places the data between sweeps, and `launch` and `sizing` give each sweep its geometry.
+//! `search` runs that chain for several recipes and keeps the one with the best estimate.
 #![forbid(unsafe_code)]
 
 mod amount;
