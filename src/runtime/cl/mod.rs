@@ -41,6 +41,7 @@ macro_rules! query {
 }
 
 mod commands;
+mod facts;
 mod info;
 mod program;
 
@@ -54,7 +55,8 @@ use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE}
 use crate::error::{failure, Error, Result, Status};
 
 pub use commands::{Queue, Wait};
-pub use info::{buffer_region, device_facts, device_identity, is_unchanged};
+pub use facts::{device_facts, device_identity};
+pub use info::{buffer_region, is_unchanged};
 
 /// An OpenCL object that someone else keeps alive, or null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
