@@ -13,6 +13,10 @@ mod plan;
 mod problem;
 mod registry;
 mod runtime;
+#[cfg(test)]
+mod samples;
 mod schedule;
 mod settings;
+#[cfg(test)]
+mod snapshots;
 mod validate;
