@@ -20,6 +20,17 @@
 extern "C" {
 #endif
 
+/* The version of these headers. To require one:
+ * #if CLFFTX_VERSION < CLFFTX_MAKE_VERSION(0, 1, 0) */
+#define CLFFTX_VERSION_MAJOR 0
+#define CLFFTX_VERSION_MINOR 1
+#define CLFFTX_VERSION_PATCH 0
+#define CLFFTX_MAKE_VERSION(major, minor, patch) ((major) * 1000000 + (minor) * 1000 + (patch))
+#define CLFFTX_VERSION CLFFTX_MAKE_VERSION(CLFFTX_VERSION_MAJOR, CLFFTX_VERSION_MINOR, CLFFTX_VERSION_PATCH)
+
+/* The version of the loaded library. clfftGetVersion gives that of the clFFT API. */
+CLFFTAPI clfftStatus clfftxGetVersion(cl_uint *major, cl_uint *minor, cl_uint *patch);
+
 #define CLFFTX_MAX_AXES 8
 #define CLFFTX_MAX_LOOPS 8
 #define CLFFTX_MAX_CHANNELS 8

@@ -53,6 +53,12 @@ constants_equal_clffts() {
     [ "$(wc -l <"$work/theirs.txt")" -gt 80 ]
 }
 
+version_is_cargos() {
+    version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
+    $CC $flags $ours -o "$work/version" $here/version.c -lclFFT
+    [ "$(run "$work/version")" = "$version $version" ]
+}
+
 links_by_each_name() {
     for name in $names; do
         build_legacy clAmdFft.h clAmdFft -O0 $ours -l:$name
@@ -127,7 +133,7 @@ without_opencl() {
     [ ! -s "$work/output" ]
 }
 
-run_cases headers_in_every_standard each_header_stands_alone constants_equal_clffts links_by_each_name \
-    built_for_clfft_runs_on_ours each_file_works_alone ldconfig_lists_each_name_first \
+run_cases headers_in_every_standard each_header_stands_alone constants_equal_clffts version_is_cargos \
+    links_by_each_name built_for_clfft_runs_on_ours each_file_works_alone ldconfig_lists_each_name_first \
     destdir_install_and_uninstall calls_through_the_pfn_table host_with_its_own_pfn \
     calls_from_a_static_destructor without_opencl

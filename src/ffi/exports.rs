@@ -138,6 +138,8 @@ under_both_prefixes! {
 }
 
 under_clfftx! {
+    GetVersion(major: *mut cl_uint, minor: *mut cl_uint, patch: *mut cl_uint)
+        => |major, minor, patch| library::version(library::own_version(), [major, minor, patch]);
     SetPlanAxes(plan: clfftPlanHandle, count: usize, axes: *const clfftxAxis) => extensions::set_axes;
     GetPlanAxes(plan: clfftPlanHandle, count: *mut usize, axes: *mut clfftxAxis) => extensions::axes;
     SetPlanLoops(plan: clfftPlanHandle, count: usize, loops: *const clfftxAxis) => extensions::set_loops;

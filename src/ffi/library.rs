@@ -7,10 +7,15 @@ use crate::error::Result;
 use crate::registry;
 use crate::runtime::{set_dumping, Plan};
 
-/// Major, minor and patch of the library that a prefix stands in for.
+/// Major, minor and patch.
 pub type Version = [u32; 3];
 
 pub const DUMP_PROGRAMS: u64 = 0x1;
+
+pub fn own_version() -> Version {
+    [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")]
+        .map(|number| number.parse().expect("Cargo's version is made of numbers"))
+}
 
 pub fn init_setup_data([major, minor, patch]: Version, data: Out<clfftSetupData>) -> Result<()> {
     data.write(clfftSetupData { major, minor, patch, debugFlags: 0 }, "the setup data")
