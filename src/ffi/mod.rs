@@ -11,6 +11,8 @@ mod properties;
 #[cfg(test)]
 mod sequence_tests;
 mod types;
+#[cfg(all(target_os = "linux", not(test)))]
+mod watchers;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -26,16 +28,18 @@ thread_local! {
 
 fn guard(function: &str, body: impl FnOnce() -> Result<()>) -> i32 {
     #[cfg(not(test))]
-    quieten_panics();
+    prepare_first_call();
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(bug(&*panic)));
     outcome.map_or_else(|error| report(error.about(function)), |()| Status::SUCCESS).0
 }
 
-/// The hook belongs to this library's own copy of the Rust runtime, so a host's is not affected.
 #[cfg(not(test))]
-fn quieten_panics() {
+fn prepare_first_call() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
+        #[cfg(target_os = "linux")]
+        watchers::report_call();
+        // The hook belongs to this library's own copy of the Rust runtime, so a host's is not affected.
         std::panic::set_hook(Box::new(|panic| log::write(Level::Summary, || panic.to_string())))
     });
 }
