@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import least_squares
 
-PLAN = Path(__file__).resolve().parent.parent / "src" / "plan"
+PLAN = Path(__file__).resolve().parent.parent / "src" / "plan" / "cost"
 RESOURCES = ["Memory", "Issue", "Transfer", "Latency", "All"]
 # Plans that these guard against are rarely sampled, so a fit alone would drop them.
 LEAST = {("All", "Spills"): 0.1, ("All", "Starved"): 0.04}

@@ -1,13 +1,15 @@
 //! clfftx: an OpenCL FFT library behind the C ABI of clAmdFft and clFFT.
 
-mod codegen;
+mod back;
 mod device;
 mod error;
 mod ffi;
 #[cfg(test)]
 mod interpreter;
 mod ir;
+mod kernel;
 mod log;
+mod lower;
 mod math;
 mod plan;
 mod problem;

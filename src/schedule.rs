@@ -1,81 +1,22 @@
 //! What the planner hands to the runtime: kernels, tables and the launches that run them.
 #![forbid(unsafe_code)]
 
-use crate::codegen::{self, Form};
+use crate::back::{self, Form};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ir::Program;
-use crate::plan::cost::Costs;
-use crate::plan::scratch::REGIONS;
-use crate::plan::shape::Dim;
+use crate::lower;
+use crate::plan::algorithm::shape::Dim;
+use crate::plan::cost::rough::Costs;
+use crate::plan::launch::scratch::REGIONS;
 use crate::plan::Plan;
 use crate::problem::{Aliasing, Problem, Usage};
 
-pub use crate::plan::table::Table;
+pub use crate::kernel::{Argument, Kernel};
+pub use crate::plan::algorithm::table::Table;
 
 /// Indices below this fit 32 bits, with room for the work-items that fill up the last group.
 const NARROW_LIMIT: u64 = (1 << 32) - (1 << 20);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Argument {
-    /// Buffers. The number is the plane.
-    Input(usize),
-    Output(usize),
-    Scratch,
-    /// Words that are zero before and after each launch, and that no other launch uses meanwhile.
-    Counters,
-    /// An index into `Schedule::tables`.
-    Table(usize),
-    /// A callback's user data, or a null buffer.
-    InputUserData,
-    OutputUserData,
-    FilterSpectra,
-    FunctionBuffer(usize),
-    /// A `ulong8` with a place for each `Number`, because every argument adds to the time of a launch.
-    Numbers,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Number {
-    /// The enqueue's offsets, in elements.
-    InputOffset,
-    OutputOffset,
-    /// The part of the batch.
-    FirstBatch,
-    BatchCount,
-    /// Where the scratch regions after the first start, in bytes.
-    SecondRegion,
-    Ring,
-    /// The bits of reals of the plan's precision. The scale is the direction's, or the product of both for work
-    /// in the spectrum. The sign is 1 forward and -1 backward.
-    Scale,
-    Sign,
-}
-
-impl Number {
-    pub fn of_region(region: usize) -> Option<Self> {
-        [None, Some(Self::SecondRegion), Some(Self::Ring)][region]
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Kernel {
-    pub name: String,
-    /// A whole program in OpenCL C. Its first line repeats the options.
-    pub source: String,
-    /// The same program as PTX, to be built as a binary in the source's place.
-    pub assembly: Option<String>,
-    pub options: String,
-    pub group_size: u64,
-    pub arguments: Vec<Argument>,
-}
-
-impl Kernel {
-    /// What the driver is given. It alone decides the binary.
-    pub fn text(&self) -> &str {
-        self.assembly.as_ref().unwrap_or(&self.source)
-    }
-}
 
 /// Each launch must wait for the one before it.
 #[derive(Clone, Debug)]
@@ -120,18 +61,15 @@ impl Schedule {
             plan.largest_batch = plan.largest_batch.min(narrow);
         }
         let mut tables = vec![];
-        let programs: Vec<Program> = plan
-            .launches
-            .iter()
-            .map(|launch| codegen::program(launch, problem, &costs, &mut tables))
-            .collect();
+        let programs: Vec<Program> =
+            plan.launches.iter().map(|launch| lower::program(launch, problem, &costs, &mut tables)).collect();
         // Only for one launch: the runtime tells by the arguments whether an earlier one wrote the caller's data.
         let shares_buffers = usage.aliasing == Aliasing::InPlace
             && programs.len() == 1
             && problem.input.planes() == problem.output.planes();
         let form = Form { wide, shares_buffers };
         let kernels =
-            programs.iter().map(|program| codegen::kernel(program, problem, device, &tables, form)).collect();
+            programs.iter().map(|program| back::kernel(program, problem, device, &tables, form)).collect();
         let planes = [problem.input.planes(), problem.output.planes()];
         Ok((Self { kernels, tables, plan, cell_bytes: costs.complex_bytes * costs.lanes, planes }, programs))
     }

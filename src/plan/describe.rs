@@ -1,10 +1,10 @@
 //! A plan in words.
 
-use super::geometry::Geometry;
-use super::memory::Memory;
-use super::shape::Shape;
 use super::Plan;
 use crate::ir::Port;
+use crate::plan::algorithm::shape::Shape;
+use crate::plan::launch::geometry::Geometry;
+use crate::plan::passes::memory::Memory;
 use std::fmt::Write;
 
 fn size(bytes: u64) -> String {

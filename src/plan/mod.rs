@@ -5,45 +5,24 @@
 //! `search` runs that chain for several recipes and keeps the one with the best estimate.
 #![forbid(unsafe_code)]
 
-mod amount;
-mod candidate;
-mod chooser;
-mod coalesce;
+pub mod algorithm;
 pub mod cost;
 mod describe;
-mod dft;
-mod estimate;
-pub mod flow;
-mod footprint;
-pub mod geometry;
 pub mod launch;
-pub mod memory;
-mod pass;
-mod recipe;
-pub mod round;
-pub mod scratch;
+pub mod passes;
 mod search;
-pub mod shape;
-mod sizing;
-pub mod stage;
-pub mod table;
-pub mod tile;
-mod traffic;
-mod trigonometric;
-pub mod twiddle;
-mod variants;
-mod weights;
 
 #[cfg(test)]
 mod tests;
 
 use crate::error::{Error, Result, Status};
 use crate::problem::{Aliasing, Domain, Problem, Usage};
-use cost::Costs;
-use launch::{Grouper, LaunchPlan};
-use memory::Route;
-use scratch::ScratchNeeds;
-use shape::Dim;
+use algorithm::flow;
+use algorithm::shape::Dim;
+use cost::rough::Costs;
+use launch::scratch::ScratchNeeds;
+use launch::trail::{Grouper, LaunchPlan};
+use passes::memory::Route;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -74,7 +53,7 @@ impl Plan {
     }
 
     fn attempt(problem: &Problem, usage: Usage, costs: &Costs) -> Option<Self> {
-        let (recipes, passes) = search::best_passes(problem, usage, costs)?;
+        let (recipes, passes) = search::descent::best_passes(problem, usage, costs)?;
         let launch = |usage| {
             let mut route = Route::new(problem, usage, passes.clone());
             let batch = (route.passes.len() > 1).then_some(problem.batch.count);

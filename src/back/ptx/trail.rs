@@ -1,0 +1,69 @@
+//! Tickets, waits and signals in PTX. `inc` wraps to zero after its operand, which is what clears a counter.
+
+use super::index::{kind_of, TICKET};
+use super::statements::BARRIER;
+use super::Assembler;
+use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::kernel::Argument;
+
+impl Assembler<'_> {
+    fn counter(&mut self, word: Int) -> String {
+        let (base, word) = (self.at_entry(|this| this.argument(Argument::Counters)), self.index(word));
+        let operation = if kind_of(&word) == "u64" { "mad.lo.u64" } else { "mad.wide.u32" };
+        format!("[{}]", self.compute("u64", operation, &[&word, "4", &base]))
+    }
+
+    fn by_first_item(&mut self, guard: Condition, body: impl FnOnce(&mut Self)) {
+        let (item, is_needed) = (self.variable(Variable::WorkItem, "u32"), self.condition(guard));
+        let predicate = self.compute("pred", "setp.eq.and.u32", &[&item, "0", &is_needed]);
+        self.when(&predicate, body);
+    }
+
+    pub(super) fn take_ticket(&mut self, tickets: Int) {
+        let (counter, tickets) = (self.counter(ZERO), self.index(tickets));
+        let tickets = self.convert(tickets, "u32");
+        let last = self.compute("u32", "sub.u32", &[&tickets, "1"]);
+        self.emit(format!(".reg .u32 {TICKET}"));
+        self.by_first_item(ALWAYS, |this| {
+            this.emit(format!(
+                "atom.global.inc.u32 {TICKET}, {counter}, {last}; st.shared.u32 [drawn], {TICKET}"
+            ));
+        });
+        self.emit(format!("{BARRIER}; ld.shared.u32 {TICKET}, [drawn]"));
+    }
+
+    /// An acquiring load empties the first-level cache for every group that shares it, so it is not used to spin.
+    pub(super) fn wait(
+        &mut self,
+        counter: Int,
+        signals: u64,
+        waiters: u64,
+        guard: Condition,
+        carries_data: bool,
+    ) {
+        let counter = self.counter(counter);
+        self.by_first_item(guard, |this| {
+            let (start, spin) = (this.new_label(), this.new_label());
+            let (seen, is_early) = (this.fresh("u32"), this.fresh("pred"));
+            let look = |order| {
+                format!(
+                    "ld.{order}.gpu.global.u32 {seen}, {counter}; setp.lt.u32 {is_early}, {seen}, {signals}"
+                )
+            };
+            this.label(&start);
+            this.emit(look(if carries_data { "acquire" } else { "relaxed" }));
+            this.when(&is_early, |this| {
+                this.label(&spin);
+                this.emit(format!("{}; @{is_early} bra {spin}; bra {start}", look("relaxed")));
+            });
+            this.emit(format!("red.relaxed.gpu.global.inc.u32 {counter}, {}", signals + waiters - 1));
+        });
+        self.emit(BARRIER.into());
+    }
+
+    pub(super) fn signal(&mut self, counter: Int, guard: Condition, carries_data: bool) {
+        let (counter, order) = (self.counter(counter), if carries_data { "release" } else { "relaxed" });
+        self.emit(BARRIER.into());
+        self.by_first_item(guard, |this| this.emit(format!("red.{order}.gpu.global.add.u32 {counter}, 1")));
+    }
+}

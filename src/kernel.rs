@@ -1,0 +1,63 @@
+//! A kernel as the driver gets it, and what the runtime must pass to it.
+#![forbid(unsafe_code)]
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// Buffers. The number is the plane.
+    Input(usize),
+    Output(usize),
+    Scratch,
+    /// Words that are zero before and after each launch, and that no other launch uses meanwhile.
+    Counters,
+    /// An index into `Schedule::tables`.
+    Table(usize),
+    /// A callback's user data, or a null buffer.
+    InputUserData,
+    OutputUserData,
+    FilterSpectra,
+    FunctionBuffer(usize),
+    /// A `ulong8` with a place for each `Number`, because every argument adds to the time of a launch.
+    Numbers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    /// The enqueue's offsets, in elements.
+    InputOffset,
+    OutputOffset,
+    /// The part of the batch.
+    FirstBatch,
+    BatchCount,
+    /// Where the scratch regions after the first start, in bytes.
+    SecondRegion,
+    Ring,
+    /// The bits of reals of the plan's precision. The scale is the direction's, or the product of both for work
+    /// in the spectrum. The sign is 1 forward and -1 backward.
+    Scale,
+    Sign,
+}
+
+impl Number {
+    pub fn of_region(region: usize) -> Option<Self> {
+        [None, Some(Self::SecondRegion), Some(Self::Ring)][region]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub name: String,
+    /// A whole program in OpenCL C. Its first line repeats the options.
+    pub source: String,
+    /// The same program as PTX, to be built as a binary in the source's place.
+    pub assembly: Option<String>,
+    pub options: String,
+    pub group_size: u64,
+    pub arguments: Vec<Argument>,
+}
+
+impl Kernel {
+    /// What the driver is given. It alone decides the binary.
+    pub fn text(&self) -> &str {
+        self.assembly.as_ref().unwrap_or(&self.source)
+    }
+}

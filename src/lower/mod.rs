@@ -1,0 +1,135 @@
+//! From a planned launch to a program.
+#![forbid(unsafe_code)]
+
+mod factors;
+mod prefetch;
+mod rounds;
+mod spectrum;
+mod stages;
+mod trail;
+mod untangle;
+
+use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::ir::{Builder, Program};
+use crate::plan::algorithm::shape::{Dim, Sizes};
+use crate::plan::algorithm::table::Table;
+use crate::plan::cost::rough::Costs;
+use crate::plan::launch::geometry::Geometry;
+use crate::plan::launch::trail::LaunchPlan;
+use crate::plan::passes::round::Round;
+use crate::problem::Problem;
+
+/// An element's coordinates. Those that are missing are 0.
+#[derive(Clone, Default)]
+struct Position(Vec<(Dim, Int)>);
+
+impl Position {
+    fn get(&self, dim: Dim) -> Int {
+        self.0.iter().rfind(|entry| entry.0 == dim).map_or(ZERO, |entry| entry.1)
+    }
+
+    fn with(&self, dim: Dim, coordinate: Int) -> Self {
+        Self([self.0.as_slice(), &[(dim, coordinate)]].concat())
+    }
+}
+
+struct Emitter<'a> {
+    code: Builder,
+    problem: &'a Problem,
+    costs: &'a Costs<'a>,
+    tables: &'a mut Vec<Table>,
+    /// The pass and the round in hand.
+    geometry: &'a Geometry,
+    round: &'a Round,
+    /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
+    line_exists: Condition,
+    /// Whether the accesses to the pass's source and sink carry hints for the caches.
+    hinted: [bool; 2],
+    /// The guard under which the butterfly in hand loaded its twiddles early, so that they are found again.
+    table_guard: Condition,
+    /// Tables are read through a second argument. Otherwise the compiler would keep the forward transform's
+    /// twiddles in registers for the inverse.
+    loads_again: bool,
+}
+
+/// Adds the tables that the program reads to `tables`.
+pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
+    let geometry = &launch.passes[0];
+    let (code, round) = (Builder::new(costs.lanes, problem.precision), geometry.pass.first());
+    let register_limit = costs.device.ptx.then_some(geometry.registers);
+    let mut emitter = Emitter {
+        code,
+        problem,
+        costs,
+        tables,
+        geometry,
+        round,
+        line_exists: ALWAYS,
+        hinted: [false; 2],
+        table_guard: ALWAYS,
+        loads_again: false,
+    };
+    match &launch.trail {
+        Some(trail) => emitter.trailing_passes(launch, trail),
+        None => {
+            let fills_cache = !geometry.is_columnar && geometry.local_bytes(costs) > 80 << 10;
+            let read = geometry.pass.first().input.extents.filtered(|dim| dim != Dim::BATCH);
+            let is_dense = read.span(&launch.memories[0].strides) <= read.product().saturating_mul(2);
+            emitter.hinted = [geometry.is_columnar || is_dense && read.product() >= 64, fills_cache];
+            let group = emitter.code.indices.variable(Variable::Group, None);
+            emitter.pass(
+                geometry,
+                [&launch.memories[0], &launch.memories[1]],
+                group,
+                &Position::default(),
+                Default::default(),
+            );
+        }
+    }
+    let largest = |size: fn(&Geometry) -> u64| launch.passes.iter().map(size).max().unwrap_or(0);
+    let program = emitter.code.finish(
+        geometry.group_size,
+        largest(|pass| pass.tile.cells),
+        largest(|pass| pass.tile.zero_bin_cells),
+    );
+    Program { register_limit, ..program }
+}
+
+impl Emitter<'_> {
+    fn weighted(&mut self, weights: &Sizes, at: &Position) -> Int {
+        let parts: Vec<_> = weights.iter().map(|(dim, weight)| (at.get(dim), weight as i64)).collect();
+        self.code.indices.linear(&parts, 0)
+    }
+
+    /// The number of values of `loops` in this launch.
+    fn count_of(&mut self, loops: &Sizes) -> Int {
+        let indices = &mut self.code.indices;
+        let batch = if loops.contains(Dim::BATCH) {
+            indices.variable(Variable::BatchCount, None)
+        } else {
+            indices.constant(1)
+        };
+        indices.linear(&[(batch, loops.product_for(1) as i64)], 0)
+    }
+
+    /// Splits `number` into the coordinates of `loops`. All but the batch's stay in range whatever the number.
+    fn enter_loops(&mut self, loops: &Sizes, mut number: Int, outer: &Position) -> Position {
+        let indices = &mut self.code.indices;
+        let mut at = outer.clone();
+        for (place, (dim, extent)) in loops.iter().enumerate() {
+            let mut coordinate = number;
+            if dim != Dim::BATCH {
+                (number, coordinate) = indices.divide(number, extent);
+            } else {
+                if place + 1 < loops.0.len() {
+                    let count = indices.variable(Variable::BatchCount, None);
+                    (number, coordinate) = indices.divide_by(number, count);
+                }
+                let first = indices.variable(Variable::FirstBatch, None);
+                coordinate = indices.linear(&[(coordinate, 1), (first, 1)], 0);
+            }
+            at.0.push((dim, coordinate));
+        }
+        at
+    }
+}

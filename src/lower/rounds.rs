@@ -1,0 +1,266 @@
+//! Emits a pass: hands each round's butterflies to work-items, with barriers between rounds.
+
+use super::stages::{Sink, Source};
+use super::{Emitter, Position};
+use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::ir::{Port, Statement, Value};
+use crate::plan::algorithm::shape::Dim;
+use crate::plan::algorithm::stage::Step;
+use crate::plan::launch::geometry::Geometry;
+use crate::plan::launch::tile::RoundLayout;
+use crate::plan::launch::twiddle;
+use crate::plan::passes::memory::Memory;
+
+/// A round with more values than this for each work-item becomes a loop.
+const UNROLLED_VALUES: u64 = 64;
+
+/// One butterfly of one work-item.
+#[derive(Clone)]
+struct Item {
+    /// Where its inputs, and so its outputs, are.
+    places: Vec<Position>,
+    /// Whether each of the places exists.
+    guards: Vec<Condition>,
+    exists: Condition,
+    line_exists: Condition,
+}
+
+/// Statements that a pass runs as early and as late as it can. Each includes a barrier.
+#[derive(Default)]
+pub(super) struct Handover {
+    pub after_loads: Option<Statement>,
+    pub before_stores: Option<Statement>,
+}
+
+#[derive(Clone, Copy)]
+struct RoundWork<'a> {
+    layout: &'a RoundLayout,
+    source: &'a Memory,
+    sink: &'a Memory,
+    is_last: bool,
+    /// The group is known to have all its lines.
+    is_full: bool,
+    group: Int,
+    outer: &'a Position,
+}
+
+impl<'a> Emitter<'a> {
+    /// `outer` holds the coordinates of the loops that the launch runs outside the pass.
+    pub(super) fn pass(
+        &mut self,
+        geometry: &'a Geometry,
+        ends: [&Memory; 2],
+        group: Int,
+        outer: &Position,
+        mut handover: Handover,
+    ) {
+        self.geometry = geometry;
+        self.code.emit(Statement::Comment(geometry.summary()));
+        let memories: Vec<&Memory> =
+            [ends[0]].into_iter().chain(&geometry.tile.exchanges).chain([ends[1]]).collect();
+        for (at, (round, layout)) in geometry.pass.rounds.iter().zip(&geometry.tile.rounds).enumerate() {
+            self.round = round;
+            let is_last = at + 2 == memories.len();
+            let due =
+                [handover.after_loads.take_if(|_| at == 1), handover.before_stores.take_if(|_| is_last)];
+            if at > 0 && due.iter().all(Option::is_none) {
+                // The pass may be in place: all of a group's loads precede its stores.
+                self.barrier(at == 1);
+            }
+            due.into_iter().flatten().for_each(|statement| self.code.emit(statement));
+            if at == 1 && geometry.groups_ahead > 0 {
+                self.prefetch(ends[0], group);
+            }
+            self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
+            self.round(&RoundWork {
+                is_full: geometry.loops.product_for(1).is_multiple_of(geometry.lines),
+                layout,
+                source: memories[at],
+                sink: memories[at + 1],
+                is_last,
+                group,
+                outer,
+            });
+        }
+        handover.after_loads.into_iter().for_each(|statement| self.code.emit(statement));
+    }
+
+    fn barrier(&mut self, global: bool) {
+        if self.geometry.group_size > 1 {
+            self.code.emit(Statement::Barrier { global });
+        }
+    }
+
+    /// A guard would cost a copying round as much as its work, so only the last group runs a form with them.
+    fn round(&mut self, work: &RoundWork) {
+        let meets_memory = work.source.port != Port::Tile || work.is_last;
+        let Geometry { ref loops, lines, is_columnar, .. } = *self.geometry;
+        if work.is_full
+            || !meets_memory
+            || self.round.held.is_some()
+            || is_columnar
+            || self.costs.is_cpu()
+            || lines == 1
+        {
+            return self.steps(work, work.layout.at_once);
+        }
+        let total = self.count_of(loops);
+        let last = self.code.indices.linear(&[(work.group, lines as i64)], lines as i64 - 1);
+        let is_full = self.code.indices.less(last, total);
+        self.code.open();
+        self.steps(&RoundWork { is_full: true, ..*work }, work.layout.at_once);
+        self.code.close_when(is_full);
+        self.code.open();
+        self.looped(work, 1);
+        let is_partial = self.code.indices.not(is_full);
+        self.code.close_when(is_partial);
+    }
+
+    fn steps(&mut self, work: &RoundWork, at_once: u64) {
+        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        if steps > 1 && (self.costs.is_cpu() || steps * at_once * self.round.values() > UNROLLED_VALUES) {
+            return self.looped(work, at_once);
+        }
+        for step in 0..steps {
+            let step = self.code.indices.constant(step);
+            self.step(work, step, at_once);
+        }
+    }
+
+    fn looped(&mut self, work: &RoundWork, at_once: u64) {
+        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        self.code.open();
+        let step = self.code.indices.variable(Variable::Step, Some(steps));
+        self.step(work, step, at_once);
+        let body = self.code.close();
+        self.code.emit(Statement::Repeat(steps, body));
+    }
+
+    fn step(&mut self, work: &RoundWork, step: Int, at_once: u64) {
+        let (size, at_once) = (self.geometry.group_size as i64, at_once as i64);
+        let work_item = self.code.indices.variable(Variable::WorkItem, Some(size as u64));
+        let items: Vec<Item> = (0..at_once)
+            .map(|slot| {
+                let number = self.code.indices.linear(&[(work_item, 1), (step, size * at_once)], slot * size);
+                self.item(work, number)
+            })
+            .collect();
+        // Guarded loads, not branches, let the loads of several butterflies be under way together.
+        let is_first = work.source.port != Port::Tile && !self.costs.is_cpu();
+        let early = at_once > 1 || work.layout.holds_all || is_first;
+        let mut loaded: Vec<_> =
+            items.iter().map(|item| early.then(|| self.gather(work, item, item.exists))).collect();
+        let prefetches = is_first && self.has_room_for_twiddles(work.layout);
+        if prefetches {
+            items.iter().for_each(|item| self.prefetch_twiddles(&item.places, item.exists));
+        }
+        if work.layout.holds_all {
+            self.barrier(false);
+        } else if is_first && self.costs.device.ptx {
+            self.code.emit(Statement::IssueLoads);
+        }
+        for (item, loaded) in items.iter().zip(&mut loaded) {
+            self.code.open();
+            self.table_guard = if prefetches { item.exists } else { ALWAYS };
+            let mut exists = item.exists;
+            if work.is_last {
+                exists = self.code.indices.and(exists, item.line_exists);
+            }
+            self.line_exists = if work.is_last { ALWAYS } else { item.line_exists };
+            let item = Item { exists, line_exists: self.line_exists, ..item.clone() };
+            let values = loaded.take().unwrap_or_else(|| self.gather(work, &item, ALWAYS));
+            let values = self.compute(&item, values);
+            for (at, (value, guard)) in item.places.iter().zip(values.into_iter().zip(item.guards)) {
+                self.push(&self.round.stores, at, value, guard, Sink::Memory(work.sink));
+            }
+            self.code.close_when(exists);
+            self.table_guard = ALWAYS;
+        }
+    }
+
+    /// A twiddle that misses the first-level cache takes nearly as long as the data, so both should travel
+    /// together where registers allow it.
+    fn has_room_for_twiddles(&self, layout: &RoundLayout) -> bool {
+        let values = layout.at_once
+            * (self.round.radix()
+                + twiddle::loads_after_butterfly(self.round, &self.geometry.pass.loops, self.costs));
+        let needed = values * self.costs.complex_bytes / 4 + self.costs.device.tuned("prefetch", 16);
+        self.costs.device.ptx && self.geometry.registers >= needed
+    }
+
+    fn item(&mut self, work: &RoundWork, number: Int) -> Item {
+        let (items, indices) = (&work.layout.items, &mut self.code.indices);
+        let mut exists = indices.below(number, items.product());
+        let mut at = work.outer.clone();
+        let mut rest = number;
+        for (place, (dim, extent)) in items.iter().enumerate() {
+            let (quotient, remainder) =
+                if place + 1 == items.0.len() { (ZERO, rest) } else { indices.divide(rest, extent) };
+            at.0.push((dim, remainder));
+            rest = quotient;
+        }
+        let (loops, lines, lanes) = (&self.geometry.loops, self.geometry.lines, self.costs.lanes);
+        let total = self.count_of(loops);
+        let indices = &mut self.code.indices;
+        let first = indices.linear(&[(work.group, lines as i64), (at.get(Dim::LINE), lanes as i64)], 0);
+        let lane = indices.variable(Variable::Lane, Some(lanes));
+        let mut line = indices.linear(&[(first, 1), (lane, 1)], 0);
+        let fills = |count| loops.product_for(1).is_multiple_of(count);
+        let mut line_exists = match items.dims().last() {
+            _ if lines == lanes || work.is_full => ALWAYS,
+            Some(Dim::LINE) if lanes == 1 => {
+                // Counting items spares each the division that finds its line.
+                let (all, left) = (
+                    indices.constant(lines),
+                    indices.linear(&[(total, 1), (work.group, -(lines as i64))], 0),
+                );
+                let present = indices.minimum(all, left);
+                let present_items = indices.linear(&[(present, (items.product() / lines) as i64)], 0);
+                indices.less(number, present_items)
+            }
+            _ => indices.less(first, total),
+        };
+        if !fills(lanes) {
+            // Spare lanes repeat the last line, and store the same values to the same places.
+            let last = indices.linear(&[(total, 1)], -1);
+            line = indices.minimum(line, last);
+        }
+        if self.costs.is_cpu() {
+            (exists, line_exists) = (indices.and(exists, line_exists), ALWAYS);
+        }
+        let at = self.enter_loops(loops, line, &at);
+        let (places, guards) = match (self.round.held, self.round.mirrored()) {
+            (Some(dim), _) => {
+                (0..self.round.radix()).map(|k| (at.with(dim, self.code.indices.constant(k)), ALWAYS)).unzip()
+            }
+            (_, Some(_)) => self.mirrored_places(&at).into_iter().unzip(),
+            _ => (vec![at], vec![ALWAYS]),
+        };
+        Item { places, guards, exists, line_exists }
+    }
+
+    fn gather(&mut self, work: &RoundWork, item: &Item, guard: Condition) -> Vec<Value> {
+        self.line_exists = item.line_exists;
+        if self.round.mirrored().is_some() {
+            return self.untangle_mirrored(&item.places[0], guard, Source::Memory(work.source));
+        }
+        item.places
+            .iter()
+            .map(|at| self.pull(&self.round.loads, at, guard, Source::Memory(work.source)))
+            .collect()
+    }
+
+    fn compute(&mut self, item: &Item, mut values: Vec<Value>) -> Vec<Value> {
+        for step in &self.round.core {
+            if let Step::Butterfly { inverse, .. } = *step {
+                values = self.code.butterfly(values, inverse);
+            } else if let Some(stage) = step.stage() {
+                for (at, value) in item.places.iter().zip(&mut values) {
+                    *value =
+                        self.pull(std::slice::from_ref(stage), at, ALWAYS, Source::Given(*value, ALWAYS));
+                }
+            }
+        }
+        values
+    }
+}

@@ -1,0 +1,101 @@
+//! Emits the work in the spectrum: the convolution's product, then the user's function.
+
+use super::stages::{Sink, Source};
+use super::{Emitter, Position};
+use crate::ir::index::{Condition, Int};
+use crate::ir::{Element, Expression, Port, Value, NOTHING};
+use crate::plan::algorithm::flow::repetitions;
+use crate::plan::algorithm::shape::{Dim, Sizes};
+use crate::plan::algorithm::stage::Stage;
+use crate::problem::Convolution;
+
+impl Emitter<'_> {
+    /// Pulls the inputs through `outer`, carries them `through` to their bins, and the result back again.
+    pub(super) fn spectrum(
+        &mut self,
+        through: &[Stage],
+        outer: &[Stage],
+        at: &Position,
+        guard: Condition,
+        source: Source,
+    ) -> Value {
+        let convolution = self.problem.convolution.as_ref();
+        let channels = convolution.map_or(1, |convolution| convolution.channels.count);
+        let mut result = NOTHING;
+        let mut arrival = None;
+        for channel in 0..channels {
+            let from = at.with(Dim::CHANNEL, self.code.indices.constant(channel));
+            let value = self.pull(outer, &from, guard, source);
+            let Some((bin, value, exists)) = self.push(through, at, value, guard, Sink::Caller) else {
+                return NOTHING;
+            };
+            let exists = self.code.indices.and(exists, self.line_exists);
+            let term = convolution
+                .map_or(value, |convolution| self.filtered(value, convolution, channel, &bin, exists));
+            result = self.code.add(result, term);
+            arrival = Some((bin, exists));
+        }
+        if convolution.is_some_and(|convolution| convolution.cross_power) {
+            result = self.code.map(result, Expression::Unit);
+        }
+        if let Some((bin, exists)) = arrival.filter(|_| self.problem.function.is_some()) {
+            let transform = self.number_among(|_| true, &bin);
+            let coordinates = (0..self.problem.axes.len()).map(|axis| bin.get(Dim::numbered(axis))).collect();
+            result = self.code.call_function(result, coordinates, transform, exists);
+        }
+        let back: Vec<Stage> = through.iter().rev().map(|stage| stage.clone().inverted()).collect();
+        self.pull(&back, at, guard, Source::Given(result, guard))
+    }
+
+    /// Numbers the transforms along the chosen repetitions.
+    fn number_among(&mut self, chosen: impl Fn(Dim) -> bool, at: &Position) -> Int {
+        let counts: Sizes =
+            repetitions(self.problem).into_iter().map(|(dim, own)| (dim, own.count)).collect();
+        self.weighted(&counts.filtered(chosen).packed(), at)
+    }
+
+    /// One input channel's part of the output channel at `bin`.
+    fn filtered(
+        &mut self,
+        value: Value,
+        convolution: &Convolution,
+        column: u64,
+        bin: &Position,
+        guard: Condition,
+    ) -> Value {
+        let filter = self.number_among(
+            |dim| dim == Dim::FILTER || convolution.filters_per_batch && dim != Dim::CHANNEL,
+            bin,
+        );
+        let entry = self.matrix_entry(convolution, bin.get(Dim::CHANNEL), column);
+        let strides = convolution
+            .spectrum_strides
+            .iter()
+            .enumerate()
+            .map(|(axis, &stride)| (Dim::numbered(axis), stride));
+        let within = self.weighted(&strides.collect(), bin);
+        let distance = convolution.spectrum_distance as i64;
+        let parts = [(within, 1), (entry, distance), (filter, distance * convolution.entries() as i64)];
+        let address = self.code.indices.linear(&parts, 0);
+        let element = if self.problem.is_trigonometric() { Element::Real } else { Element::Complex };
+        let access = self.code.access(Port::Filter, element, address, guard);
+        let weight = self.code.load(access);
+        let weight = self.code.conjugate_if(convolution.conjugate_filter, weight);
+        let value = self.code.conjugate_if(convolution.conjugate_input, value);
+        self.code.multiply(value, weight)
+    }
+
+    fn matrix_entry(&mut self, convolution: &Convolution, row: Int, column: u64) -> Int {
+        let (size, indices) = (convolution.channels.count, &mut self.code.indices);
+        if !convolution.symmetric {
+            return indices.linear(&[(row, size as i64)], column as i64);
+        }
+        // Rows of the upper triangle follow one another; an entry below the diagonal is its transpose.
+        let start = |row: u64| row * size - row * (row + 1) / 2;
+        let below = indices.linear(&[(row, 1)], start(column) as i64);
+        (0..column).fold(below, |otherwise, above| {
+            let (is_this, entry) = (indices.equals(row, above), indices.constant(start(above) + column));
+            indices.choose(is_this, entry, otherwise)
+        })
+    }
+}

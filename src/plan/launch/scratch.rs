@@ -1,0 +1,61 @@
+//! Divides the one scratch buffer into regions, and a batch into parts that keep the buffer small.
+
+use super::trail::{LaunchPlan, RING_REGION};
+use crate::plan::algorithm::shape::Dim;
+use crate::plan::passes::memory::Route;
+
+pub const REGIONS: usize = RING_REGION + 1;
+/// A batch is divided to stay within this, where one transform does. It leaves room for the alignment.
+const PREFERRED_BYTES: u64 = (256 << 20) - 4 * ALIGNMENT;
+const ALIGNMENT: u64 = 256;
+
+/// Each region takes `each` bytes for every transform, but the ring no more than `ring_bytes`.
+#[derive(Debug)]
+pub struct ScratchNeeds {
+    each: [u64; REGIONS],
+    ring_bytes: u64,
+    /// The most transforms in one part of the batch.
+    most: u64,
+}
+
+pub struct ScratchLayout {
+    /// Transforms in one part of the batch.
+    pub part: u64,
+    /// The first is 0.
+    pub offsets: [u64; REGIONS],
+    pub bytes: u64,
+}
+
+impl ScratchNeeds {
+    pub fn new(route: &Route, launches: &[LaunchPlan]) -> Self {
+        let mut each = [0, 1, RING_REGION].map(|region| route.region_bytes(region, Dim::BATCH));
+        let (growing, mut ring_bytes) = (each[0].saturating_add(each[1]), 0);
+        for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
+            if let Some(ring) = trail.ring {
+                let slab = route.region_bytes(RING_REGION, Dim::RING);
+                (each[RING_REGION], ring_bytes) = (trail.slabs(1) * slab, ring * slab);
+            }
+        }
+        let room = PREFERRED_BYTES.saturating_sub(ring_bytes);
+        let most = room.checked_div(growing).filter(|_| route.may_divide_batch()).unwrap_or(u64::MAX);
+        Self { each, ring_bytes, most: most.max(1) }
+    }
+
+    pub fn has_two_regions(&self) -> bool {
+        self.each.iter().filter(|&&bytes| bytes > 0).count() > 1
+    }
+
+    pub fn layout(&self, batch: u64) -> ScratchLayout {
+        let (mut offsets, mut bytes) = ([0; REGIONS], 0u64);
+        for (region, offset) in offsets.iter_mut().enumerate() {
+            // Not `part`: a buffer that serves a batch must also serve every smaller one.
+            let size = self.each[region].saturating_mul(self.most.min(batch));
+            let size = if region == RING_REGION { size.min(self.ring_bytes) } else { size };
+            if size > 0 {
+                *offset = bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX);
+                bytes = offset.saturating_add(size);
+            }
+        }
+        ScratchLayout { part: batch.div_ceil(batch.div_ceil(self.most)), offsets, bytes }
+    }
+}

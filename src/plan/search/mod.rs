@@ -1,0 +1,7 @@
+//! Every decision of a plan.
+
+pub mod candidate;
+pub mod chooser;
+pub mod descent;
+pub mod sizing;
+pub mod variants;
