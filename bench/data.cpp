@@ -1,74 +1,57 @@
-#include "data.h"
+// A case's input, on the host.
+#include <random>
 
-#include <map>
-
-#include "random.h"
+#include "workload.h"
 
 namespace {
 
-template <class T, class Round> void fill(Bytes &bytes, Random random, Round round) {
-    for (size_t at = 0; at + sizeof(T) <= bytes.size(); at += sizeof(T)) {
-        T value = T(round(random.signed_unit()));
-        memcpy(&bytes[at], &value, sizeof value);
+// Knuth's MMIX generator, since a pool has up to gigabytes and the Mersenne Twister takes longer. Its high bits
+// are good, and they make the value.
+using Engine = std::linear_congruential_engine<uint64_t, 6364136223846793005, 1442695040888963407, 0>;
+
+template <class Scalar> std::shared_ptr<const Bytes> pool(size_t bytes) {
+    static std::shared_ptr<Bytes> data;
+    if (data && data->size() >= bytes) return data;
+    // A longer pool starts with the same values. The margin spares most later cases a new one.
+    data = std::make_shared<Bytes>(bytes + bytes / 16);
+    Engine engine;
+    for (unsigned char *at = data->data(), *end = at + data->size(); at + sizeof(Scalar) <= end; at += sizeof(Scalar)) {
+        auto value = Scalar(double(int64_t(engine())) * 0x1p-63);
+        memcpy(at, &value, sizeof value);
     }
-}
-
-Bytes random_scalars(size_t bytes, size_t scalar_bytes, uint64_t seed) {
-    Bytes data(bytes);
-    auto unchanged = [](double value) { return value; };
-    if (scalar_bytes == 2) fill<uint16_t>(data, Random(seed), to_half);
-    else if (scalar_bytes == 4) fill<float>(data, Random(seed), unchanged);
-    else fill<double>(data, Random(seed), unchanged);
-    return data;
-}
-
-// A longer pool starts with the same values. The margin spares most later cases a new one.
-std::shared_ptr<const Bytes> pool(size_t bytes, size_t scalar_bytes) {
-    static std::map<size_t, std::shared_ptr<const Bytes>> pools;
-    auto &data = pools[scalar_bytes];
-    if (!data || data->size() < bytes)
-        data = std::make_shared<Bytes>(random_scalars(bytes + bytes / 16, scalar_bytes, 1));
     return data;
 }
 
 // Libraries differ on spectra that no real signal has, so mirror the bins whose partners are stored too.
-void make_hermitian(Bytes &data, const Layout &layout, size_t first_length) {
-    auto [width, height, depth] = layout.extents;
-    size_t size = layout.scalar_bytes, step = imaginary_step(layout, layout.plane_bytes());
-    for (size_t transform = 0; transform < layout.batch; transform++)
-        for (size_t row = 0; row < height * depth; row++) {
+void make_hermitian(const TimedCase &c, Bytes &data) {
+    View view(c, c.input);
+    unsigned char *planes[] = {data.data(), data.data() + view.plane_bytes()};
+    const Side &side = c.input;
+    size_t size = view.storage.bytes(), height = side.counts[1], depth = side.counts[2];
+    std::vector<size_t> rows = offsets_of(side.counts, side.strides, 1, c.rank());
+    for (size_t item = 0; item < c.batch; item++)
+        for (size_t row = 0; row < rows.size(); row++) {
             size_t mirror = (height - row % height) % height + (depth - row / height) % depth * height;
-            for (size_t x : {size_t(0), first_length % 2 ? 0 : width - 1}) {
-                unsigned char *bin = &data[layout.offset(transform, row * width + x) * layout.element_bytes()];
-                unsigned char *partner = &data[layout.offset(transform, mirror * width + x) * layout.element_bytes()];
-                if (mirror == row) memset(bin + step, 0, size);
+            for (size_t x : {size_t(0), c.lengths[0] % 2 ? 0 : side.counts[0] - 1}) {
+                auto scalar = [&](size_t y, size_t part) {
+                    return view.scalar(planes, item * side.strides.back() + rows[y] + x, part);
+                };
+                if (mirror == row) view.storage.write(scalar(row, 1), 0);
                 if (mirror <= row) continue;
-                memcpy(partner, bin, size);
-                memcpy(partner + step, bin + step, size);
-                partner[step + size - 1] ^= 0x80; // the sign bit
+                memcpy(scalar(mirror, 0), scalar(row, 0), size);
+                view.storage.write(scalar(mirror, 1), -view.storage.read(scalar(row, 1)));
             }
         }
 }
 
-Bytes random_filter(const Case &c) {
-    Bytes filter = random_scalars(c.bins() * 2 * c.scalar_bytes(), c.scalar_bytes(), 2);
-    Case forward = c;
-    forward.kind = Kind::r2c;
-    forward.batch = 1;
-    if (c.kind == Kind::rconv) make_hermitian(filter, forward.output(), c.lengths[0]);
-    return filter;
-}
-
 } // namespace
 
-Data::Data(const Case &c) : input_is_pool(c.kind != Kind::c2r) {
-    Layout layout = c.input();
-    size_t bytes = layout.plane_bytes() * layout.planes;
-    input = pool(bytes, layout.scalar_bytes);
-    if (!input_is_pool) {
-        auto spectra = std::make_shared<Bytes>(input->begin(), input->begin() + bytes);
-        make_hermitian(*spectra, layout, c.lengths[0]);
-        input = spectra;
-    }
-    if (c.is_convolution()) filter = random_filter(c);
+std::shared_ptr<const Bytes> random_input(const TimedCase &c) {
+    View view(c, c.input);
+    size_t bytes = view.plane_bytes() * c.input.planes(), size = view.storage.bytes();
+    auto shared = size == 2 ? pool<_Float16>(bytes) : size == 4 ? pool<float>(bytes) : pool<double>(bytes);
+    if (!needs_hermitian_input(c)) return shared;
+    auto spectra = std::make_shared<Bytes>(shared->begin(), shared->begin() + bytes);
+    make_hermitian(c, *spectra);
+    return spectra;
 }

@@ -1,7 +1,6 @@
 // What the benchmark needs of an FFT library. Transforms are unnormalised in both directions.
 #pragma once
 
-#include "module.h"
 #include "workload.h"
 
 class Plan {
@@ -21,9 +20,9 @@ class Library {
     // A library without planar data is timed on the same transform interleaved.
     virtual bool has_planar() const { return false; }
     // Whether the benchmark can state this extension to the library, which may still refuse it.
-    virtual bool takes_extension(const Case &) const { return false; }
+    virtual bool takes_extension(const TimedCase &) const { return false; }
     // Throws a Refusal for a case that the library rejects.
-    virtual std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) = 0;
+    virtual std::unique_ptr<Plan> plan(const TimedCase &c, const Arrays &arrays) = 0;
     // With no plan alive, drops what would make the next planning warm.
     virtual void forget() {}
 };

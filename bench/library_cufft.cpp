@@ -77,10 +77,10 @@ class CudaMemory : public Memory {
     // Makes the runtime's context current, for the driver API too.
     void select() const { set_device(0); }
 
-    Buffer allocate(size_t bytes) override {
+    Allocation allocate(size_t bytes) override {
         void *pointer = nullptr;
         allocate_device(&pointer, bytes);
-        return Buffer(pointer, [release = release](void *data) { release.status(data); });
+        return Allocation(pointer, [release = release](void *data) { release.status(data); });
     }
     void upload(void *buffer, const void *data, size_t bytes) override { move(buffer, data, bytes, HOST_TO_DEVICE); }
     void download(void *data, void *buffer, size_t offset, size_t bytes) override {
@@ -103,32 +103,32 @@ class CudaMemory : public Memory {
 };
 
 // One side in cuFFT's advanced layout: the lengths of the enclosing array, slowest first.
-std::vector<int> embedding(const Layout &layout, size_t rank) {
-    std::vector<int> lengths = {int(layout.extents[rank - 1])};
-    for (size_t axis = rank - 1; axis > 0; axis--) lengths.push_back(layout.strides[axis] / layout.strides[axis - 1]);
+std::vector<int> embedding(const Side &side, size_t rank) {
+    std::vector<int> lengths = {int(side.extents[rank - 1])};
+    for (size_t axis = rank - 1; axis > 0; axis--) lengths.push_back(side.strides[axis] / side.strides[axis - 1]);
     return lengths;
 }
 
 class Transform : public Plan {
   public:
-    Transform(const Module &cufft, const Case &c, void *input, void *output)
-        : input(input), output(output), direction(c.backward ? CUFFT_INVERSE : CUFFT_FORWARD),
-          is_complex(c.kind == Kind::c2c), destroy(cufft, "cufftDestroy"),
+    Transform(const Module &cufft, const TimedCase &c, void *input, void *output)
+        : input(input), output(output), direction(c.is_backward() ? CUFFT_INVERSE : CUFFT_FORWARD),
+          is_complex(c.domain == Domain::c2c), destroy(cufft, "cufftDestroy"),
           run_complex(cufft, c.is_double ? "cufftExecZ2Z" : "cufftExecC2C"),
-          run_real(cufft, c.backward ? (c.is_double ? "cufftExecZ2D" : "cufftExecC2R")
+          run_real(cufft, c.is_backward() ? (c.is_double ? "cufftExecZ2D" : "cufftExecC2R")
                                      : (c.is_double ? "cufftExecD2Z" : "cufftExecR2C")) {
-        size_t rank = c.lengths.size();
-        Layout in = c.input(), out = c.output();
+        size_t rank = c.rank();
+        const Side &in = c.input, &out = c.output;
         std::vector<int> lengths(c.lengths.rbegin(), c.lengths.rend());
         std::vector<int> in_embed = embedding(in, rank), out_embed = embedding(out, rank);
-        bool is_packed = !c.strided && (is_complex || !c.in_place);
-        int type = (is_complex ? CUFFT_C2C : c.backward ? CUFFT_C2R : CUFFT_R2C) | (c.is_double ? CUFFT_DOUBLE : 0);
+        bool is_packed = !c.has("strided") && (is_complex || !c.in_place);
+        int type = (is_complex ? CUFFT_C2C : c.is_backward() ? CUFFT_C2R : CUFFT_R2C) | (c.is_double ? CUFFT_DOUBLE : 0);
         PlanningCall<int *>(cufft, "cufftCreate")(&handle);
         try {
             PlanningCall<int, int, int *, int *, int, int, int *, int, int, int, int, size_t *>(
                 cufft, "cufftMakePlanMany")(handle, rank, lengths.data(), is_packed ? nullptr : in_embed.data(),
-                                            in.strides[0], in.distance, is_packed ? nullptr : out_embed.data(),
-                                            out.strides[0], out.distance, type, c.batch, &scratch_bytes);
+                                            in.strides[0], in.strides.back(), is_packed ? nullptr : out_embed.data(),
+                                            out.strides[0], out.strides.back(), type, c.batch, &scratch_bytes);
         } catch (const Refusal &) {
             destroy.status(handle);
             throw;
@@ -173,17 +173,15 @@ class MultiplyKernel {
 
 class Convolution : public Plan {
   public:
-    Convolution(const Module &cufft, const MultiplyKernel &multiply, const Case &c, const Arrays &arrays)
+    Convolution(const Module &cufft, const MultiplyKernel &multiply, const TimedCase &c, const Arrays &arrays)
         : multiply(multiply), filter(arrays.filter), filter_pairs(c.bins() / 2), pairs(filter_pairs * c.batch) {
-        bool is_real = c.kind == Kind::rconv;
-        Case step = c;
-        step.kind = is_real ? Kind::r2c : Kind::c2c;
-        size_t spectrum_bytes = is_real ? step.output().plane_bytes() : 0;
+        bool is_real = c.domain == Domain::r2r;
+        std::string shape = format(" %s batch=%zu", joined(c.lengths, "x").c_str(), c.batch);
+        TimedCase there((is_real ? "r2c" : "c2c") + shape), back((is_real ? "c2r" : "c2c") + shape + " backward");
+        size_t spectrum_bytes = is_real ? View(there, there.output).plane_bytes() : 0;
         spectrum = is_real ? arrays.memory->allocate(spectrum_bytes) : arrays.output[0];
-        forward = std::make_unique<Transform>(cufft, step, arrays.input[0].get(), spectrum.get());
-        step.kind = is_real ? Kind::c2r : Kind::c2c;
-        step.backward = true;
-        inverse = std::make_unique<Transform>(cufft, step, spectrum.get(), arrays.output[0].get());
+        forward = std::make_unique<Transform>(cufft, there, arrays.input[0].get(), spectrum.get());
+        inverse = std::make_unique<Transform>(cufft, back, spectrum.get(), arrays.output[0].get());
         scratch_bytes = spectrum_bytes + std::max(forward->scratch_bytes, inverse->scratch_bytes);
     }
 
@@ -195,7 +193,7 @@ class Convolution : public Plan {
 
   private:
     const MultiplyKernel &multiply;
-    Buffer filter, spectrum;
+    Allocation filter, spectrum;
     unsigned filter_pairs, pairs;
     std::unique_ptr<Transform> forward, inverse;
 };
@@ -203,14 +201,14 @@ class Convolution : public Plan {
 class Cufft : public Library {
   public:
     // A first plan starts the library, which no case should be charged for.
-    Cufft() { Transform(cufft, Case::parse("c2c f32 4 0"), nullptr, nullptr); }
+    Cufft() { Transform(cufft, TimedCase("c2c f32 4 0"), nullptr, nullptr); }
 
     Memory &memory() override { return device; }
-    bool takes_extension(const Case &c) const override {
-        return c.is_convolution() && !c.is_double && c.bins() % 2 == 0;
+    bool takes_extension(const TimedCase &c) const override {
+        return c.is_common() && c.convolves && c.kinds.empty() && !c.is_double && c.bins() % 2 == 0;
     }
 
-    std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
+    std::unique_ptr<Plan> plan(const TimedCase &c, const Arrays &arrays) override {
         device.select();
         if (!c.is_extension())
             return std::make_unique<Transform>(cufft, c, arrays.input[0].get(), arrays.output[0].get());

@@ -22,20 +22,20 @@ FFTW_PRECISION(Double, double, fftw_);
 
 template <class Api> class FftwPlan : public Plan {
   public:
-    FftwPlan(const Case &c, const Arrays &arrays) {
+    FftwPlan(const TimedCase &c, const Arrays &arrays) {
         using Real = typename Api::Real;
         using Complex = Real[2];
-        Layout in = c.input(), out = c.output();
+        const Side &in = c.input, &out = c.output;
         std::vector<fftw_iodim64> axes;
-        for (size_t axis = c.lengths.size(); axis--;)
+        for (size_t axis = c.rank(); axis--;)
             axes.push_back({ptrdiff_t(c.lengths[axis]), ptrdiff_t(in.strides[axis]), ptrdiff_t(out.strides[axis])});
-        fftw_iodim64 batch{ptrdiff_t(c.batch), ptrdiff_t(in.distance), ptrdiff_t(out.distance)};
+        fftw_iodim64 batch{ptrdiff_t(c.batch), ptrdiff_t(in.strides.back()), ptrdiff_t(out.strides.back())};
         void *from = arrays.input[0].get(), *to = arrays.output[0].get();
-        int rank = axes.size(), sign = c.backward ? FFTW_BACKWARD : FFTW_FORWARD;
+        int rank = axes.size(), sign = c.is_backward() ? FFTW_BACKWARD : FFTW_FORWARD;
         auto *complex_from = static_cast<Complex *>(from), *complex_to = static_cast<Complex *>(to);
-        if (c.kind == Kind::c2c)
+        if (c.domain == Domain::c2c)
             plan = Api::c2c(rank, axes.data(), 1, &batch, complex_from, complex_to, sign, FFTW_MEASURE);
-        else if (c.kind == Kind::r2c)
+        else if (c.domain == Domain::r2c)
             plan = Api::r2c(rank, axes.data(), 1, &batch, static_cast<Real *>(from), complex_to, FFTW_MEASURE);
         else plan = Api::c2r(rank, axes.data(), 1, &batch, complex_from, static_cast<Real *>(to), FFTW_MEASURE);
         if (!plan) throw Refusal("no plan");
@@ -58,7 +58,7 @@ class Fftw : public Library {
 
     Memory &memory() override { return *host; }
 
-    std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
+    std::unique_ptr<Plan> plan(const TimedCase &c, const Arrays &arrays) override {
         if (c.is_double) return std::make_unique<FftwPlan<Double>>(c, arrays);
         return std::make_unique<FftwPlan<Single>>(c, arrays);
     }

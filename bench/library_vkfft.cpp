@@ -27,9 +27,9 @@ class Vkfft : public Library {
         : module({path}), device(device), device_memory(memory) {}
 
     Memory &memory() override { return device_memory; }
-    bool takes_extension(const Case &c) const override { return c.cosine_type(); }
+    bool takes_extension(const TimedCase &c) const override { return c.is_common() && c.cosine_type(); }
 
-    std::unique_ptr<Plan> plan(const Case &c, const Arrays &arrays) override {
+    std::unique_ptr<Plan> plan(const TimedCase &c, const Arrays &arrays) override {
         VkfftRequest request{};
         request.platform = device.platform;
         request.device = device.id;
@@ -39,13 +39,13 @@ class Vkfft : public Library {
         request.output = cl_mem(arrays.output[0].get());
         request.input_bytes = arrays.input_plane_bytes;
         request.output_bytes = arrays.output_plane_bytes;
-        request.rank = c.lengths.size();
+        request.rank = c.rank();
         std::copy(c.lengths.begin(), c.lengths.end(), request.lengths);
         request.batch = c.batch;
         request.is_double = c.is_double;
         request.is_real = c.is_real_dft();
-        request.backward = c.backward;
-        request.strided = c.strided;
+        request.backward = c.is_backward();
+        request.strided = c.has("strided");
         request.cosine_type = c.cosine_type();
         return std::make_unique<VkPlan>(module, request);
     }

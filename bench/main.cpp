@@ -12,13 +12,12 @@
 
 namespace {
 
-std::vector<Case> choose_cases(const Options &o) {
+std::vector<TimedCase> choose_cases(const Options &o) {
     if (o.mode == "sweep") return sweep_cases(o.seed, o.count, o.mebibytes);
     if (o.mode == "accuracy") return accuracy_cases(o.seed, o.every_length_to, o.count, o.longest);
-    if (o.mode != "cases") return read_cases(o.folder + "/cases/" + o.mode + ".txt");
-    std::vector<Case> cases;
-    for (const std::string &path : o.files)
-        for (const Case &c : read_cases(path)) cases.push_back(c);
+    std::vector<TimedCase> cases;
+    for (const std::string &path : o.mode == "cases" ? o.files : std::vector{o.folder + "/cases/" + o.mode + ".txt"})
+        for (const std::string &line : read_lines(path)) cases.emplace_back(line);
     return cases;
 }
 

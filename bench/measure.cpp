@@ -57,7 +57,9 @@ class Timer {
 };
 
 // Far above any rounding error, and far below any mistake.
-double largest_right_error(const Case &c) { return c.half ? 2e-3 : c.is_double ? 1e-11 : 2e-5; }
+double largest_right_error(const TimedCase &c) {
+    return c.has_half() ? 2e-3 : c.storage_of(c.output) == CLFFTX_NATIVE ? 1e-11 : 2e-5;
+}
 
 class Worker {
   public:
@@ -68,7 +70,7 @@ class Worker {
     }
 
     Row measure(size_t index) {
-        const Case &c = run.cases[index];
+        const TimedCase &c = run.cases[index];
         for (size_t number = 0; number < entries.size(); number++) {
             Entry &entry = entries[number];
             entry.cell = {};
@@ -118,7 +120,7 @@ class Worker {
         return open_clfft_api(options.clfftx_path, flavour, device, *memory);
     }
 
-    void admit(Entry &entry, const Case &c) try {
+    void admit(Entry &entry, const TimedCase &c) try {
         if (!entry.library) entry.library = open(entry.name);
         if (c.is_extension() && !entry.library->takes_extension(c)) entry.give_up("not run", "");
     } catch (const Refusal &refusal) {
@@ -131,22 +133,23 @@ class Worker {
     }
 
     // Lines that differ only in their profile share the data, the buffers and the reference.
-    void prepare(const Case &c) {
+    void prepare(const TimedCase &c) {
         if (c.name != prepared_name) workloads.clear();
         prepared_name = c.name;
         for (Entry &entry : entries) {
             if (!entry.cell.is_ok()) continue;
-            Case variant = c;
-            variant.planar &= entry.library->has_planar();
-            auto &workload = workloads[variant.planar];
-            if (!workload) workload = std::make_unique<Workload>(variant);
+            TimedCase variant = c;
+            if (!entry.library->has_planar()) variant.input.is_planar = variant.output.is_planar = false;
+            auto &workload = workloads[variant.input.is_planar || variant.output.is_planar];
+            if (!workload) workload = std::make_unique<Workload>(device, variant);
             entry.workload = workload.get();
         }
     }
 
-    void bake_only(Entry &entry, const Case &c) try {
+    void bake_only(Entry &entry, const TimedCase &c) try {
         Arrays arrays{};
-        if (c.is_convolution()) arrays.filter = memory->allocate(c.bins() * 2 * c.scalar_bytes());
+        Attachments attachments(device, Reference(c));
+        arrays.attachments = &attachments;
         double start = seconds_now();
         entry.plan = entry.library->plan(c, arrays);
         entry.cell.plan_seconds = seconds_now() - start;
@@ -154,10 +157,10 @@ class Worker {
         entry.give_up("refuses", refusal.what());
     }
 
-    void plan(Entry &entry, const Case &c) {
+    void plan(Entry &entry, const TimedCase &c) {
         Memory &home = entry.library->memory();
         const Arrays &arrays = entry.workload->arrays(home);
-        Case variant = entry.workload->shape;
+        TimedCase variant = entry.workload->shape;
         variant.profile = c.profile;
         arrays.reset();
         try {
@@ -173,7 +176,7 @@ class Worker {
         }
     }
 
-    void check(Entry &entry, const Case &c) {
+    void check(Entry &entry, const TimedCase &c) {
         Memory &home = entry.library->memory();
         entry.workload->arrays(home).reset();
         entry.plan->enqueue();

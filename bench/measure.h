@@ -5,7 +5,7 @@
 
 struct Run {
     Options options;
-    std::vector<Case> cases;
+    std::vector<TimedCase> cases;
     bool is_gpu;
     int csv_file; // opened to append
 };

@@ -7,9 +7,9 @@ namespace {
 
 class OpenClMemory : public Memory {
   public:
-    explicit OpenClMemory(const TestDevice &device) : context(device.context), queue(device.queue) {}
+    explicit OpenClMemory(const TestDevice &device) : device(device), queue(device.queue) {}
 
-    Buffer allocate(size_t bytes) override { return create_buffer(context, bytes); }
+    Allocation allocate(size_t bytes) override { return create_buffer(device, bytes); }
 
     void upload(void *buffer, const void *data, size_t bytes) override {
         check_opencl(clEnqueueWriteBuffer(queue, cl_mem(buffer), CL_TRUE, 0, bytes, data, 0, nullptr, nullptr),
@@ -36,16 +36,16 @@ class OpenClMemory : public Memory {
     void finish() override { check_opencl(clFinish(queue), "clFinish"); }
 
   private:
-    cl_context context;
+    const TestDevice &device;
     cl_command_queue queue;
 };
 
 class HostMemory : public Memory {
   public:
-    Buffer allocate(size_t bytes) override {
+    Allocation allocate(size_t bytes) override {
         void *data = nullptr;
         if (posix_memalign(&data, 4096, bytes)) throw std::bad_alloc();
-        return Buffer(data, free);
+        return Allocation(data, free);
     }
 
     void upload(void *buffer, const void *data, size_t bytes) override { memcpy(buffer, data, bytes); }

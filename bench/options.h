@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case.h"
+#include "timed_case.h"
 
 inline const std::vector<std::string> LIBRARY_NAMES = {"clfftx", "portable", "cufft", "vkfft", "clfft", "fftw"};
 

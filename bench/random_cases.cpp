@@ -1,9 +1,9 @@
-// Case lists drawn from a seed.
+// TimedCase lists drawn from a seed.
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "case.h"
+#include "timed_case.h"
 #include "random.h"
 
 namespace {
@@ -32,9 +32,9 @@ std::string draw_shape(Random &random, double most_points) {
 
 } // namespace
 
-std::vector<Case> sweep_cases(uint64_t seed, size_t count, size_t mebibytes) {
+std::vector<TimedCase> sweep_cases(uint64_t seed, size_t count, size_t mebibytes) {
     Random random(seed);
-    std::vector<Case> cases;
+    std::vector<TimedCase> cases;
     while (cases.size() < count) {
         std::string kind = random.pick<std::string>({"c2c", "c2c", "c2c", "r2c", "c2r"});
         const char *precision = random.chance(0.2) ? "f64" : "f32";
@@ -44,12 +44,12 @@ std::vector<Case> sweep_cases(uint64_t seed, size_t count, size_t mebibytes) {
         if (in_place) options += " inplace";
         if ((is_complex || !in_place) && random.chance(0.15)) options += " planar";
         if (is_complex && mebibytes && random.chance(0.2)) options += " strided";
-        cases.push_back(Case::parse(kind + format(" %s %s %zu", precision, shape.c_str(), mebibytes) + options));
+        cases.push_back(TimedCase(kind + format(" %s %s %zu", precision, shape.c_str(), mebibytes) + options));
     }
     return cases;
 }
 
-std::vector<Case> accuracy_cases(uint64_t seed, size_t every_length_to, size_t samples, size_t longest) {
+std::vector<TimedCase> accuracy_cases(uint64_t seed, size_t every_length_to, size_t samples, size_t longest) {
     Random random(seed);
     std::set<size_t, std::greater<>> lengths; // the longest first, since their references take longest
     for (size_t length = 1; length <= every_length_to; length++) lengths.insert(length);
@@ -61,11 +61,11 @@ std::vector<Case> accuracy_cases(uint64_t seed, size_t every_length_to, size_t s
     }
     if (samples) lengths.insert(longest);
 
-    std::vector<Case> cases;
+    std::vector<TimedCase> cases;
     for (size_t length : lengths)
         for (const char *precision : {"f32", "f64"}) {
             size_t batch = std::clamp<size_t>(65536 / length, 1, 256);
-            cases.push_back(Case::parse(format("c2c %s %zu 0 batch=%zu", precision, length, batch)));
+            cases.push_back(TimedCase(format("c2c %s %zu 0 batch=%zu", precision, length, batch)));
         }
     return cases;
 }

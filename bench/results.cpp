@@ -25,7 +25,7 @@ static std::string as_field(std::string text) {
 std::string to_csv(const Row &row) {
     std::string text;
     for (const auto &[library, cell] : row.cells) {
-        text += std::to_string(row.index) + ";" + as_field(row.shape.line()) + ";" + library + ";" + cell.status + ";";
+        text += std::to_string(row.index) + ";" + as_field(row.shape.line) + ";" + library + ";" + cell.status + ";";
         for (auto field : NUMBERS)
             text +=
                 std::isnan(cell.*field) ? ";" : format(field == &Cell::scratch_bytes ? "%.0f;" : "%.5g;", cell.*field);
@@ -44,7 +44,7 @@ Results read_results(const std::vector<std::string> &paths) {
             std::vector<std::string> fields = split(line + ";", ';');
             if (fields.size() != NOTE + 1) throw std::runtime_error(path + ": not a line of results: " + line);
             size_t index = parse_count(fields[0]);
-            Row &row = rows.try_emplace({index, fields[1]}, Row{index, Case::parse(fields[1]), fields[DEVICE], {}})
+            Row &row = rows.try_emplace({index, fields[1]}, Row{index, TimedCase(fields[1]), fields[DEVICE], {}})
                            .first->second;
             Cell &cell = row.cells[fields[2]] = Cell{};
             cell.status = fields[3];
@@ -73,10 +73,10 @@ std::string title_of(const std::string &library) {
     return titles.count(library) ? titles.at(library) : library;
 }
 
-std::string label_of(const Case &c) {
-    std::vector<std::string> words = split(c.line(), ' ');
-    std::string label = words[0] + " " + words[1] + " " + words[2];
-    for (size_t index = 4; index < words.size(); index++)
-        if (words[index].rfind("batch=", 0) != 0) label += " " + words[index];
-    return words[3] == "0" && c.name.find("batch=") == std::string::npos ? label + ", one" : label;
+std::string label_of(const TimedCase &c) {
+    std::string label;
+    size_t numbers = 0; // the second is the MiB
+    for (const std::string &word : split(c.line, ' '))
+        if (isdigit(word[0]) ? ++numbers == 1 : word.rfind("batch=", 0) != 0) label += (label.empty() ? "" : " ") + word;
+    return c.mebibytes || c.has("batch") ? label : label + ", one";
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "case.h"
+#include "timed_case.h"
 
 // One library on one case. What was not measured is NaN.
 struct Cell {
@@ -18,7 +18,7 @@ struct Cell {
 
 struct Row {
     size_t index;
-    Case shape;
+    TimedCase shape;
     std::string device;
     std::map<std::string, Cell> cells; // by library
 
@@ -27,7 +27,7 @@ struct Row {
     double seconds(const std::string &library) const { return value(library, &Cell::seconds); }
     // A padded case's input is too small a part of its work to compare with.
     double copies(const std::string &library) const {
-        return shape.padded ? NAN : seconds(library) / value(library, &Cell::copy_seconds);
+        return shape.has("padded") ? NAN : seconds(library) / value(library, &Cell::copy_seconds);
     }
     double faster_of(const std::string &one, const std::string &other) const {
         return std::fmin(seconds(one), seconds(other));
@@ -44,4 +44,4 @@ Results read_results(const std::vector<std::string> &paths);
 
 std::vector<std::string> libraries_in(const Results &results);
 std::string title_of(const std::string &library);
-std::string label_of(const Case &c);
+std::string label_of(const TimedCase &c);

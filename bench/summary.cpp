@@ -7,8 +7,8 @@ namespace {
 using Figure = std::function<double(const Row &)>;
 
 bool is_short_smooth_batch(const Row &row) {
-    const Case &c = row.shape;
-    return row.is_batched() && c.lengths.size() == 1 && c.is_smooth() && c.points() <= 8192 && !c.is_extension();
+    const TimedCase &c = row.shape;
+    return row.is_batched() && c.rank() == 1 && c.is_smooth() && c.points() <= 8192 && !c.is_extension();
 }
 
 class Summary {
@@ -83,11 +83,11 @@ class Summary {
                 if (double speed = seconds / row.seconds("clfftx"); !std::isnan(speed))
                     text += format("- Speed of %s over %s: %.2f\n", label_of(row.shape).c_str(), rival, speed);
             };
-            if (row.shape.is_convolution())
+            if (row.shape.convolves)
                 add("cuFFT's forward, a multiply kernel and its inverse", row.seconds("cufft"));
             if (row.shape.cosine_type()) add("VkFFT", row.seconds("vkfft"));
-            if (row.shape.padded) add("the unpadded transform", seconds_without(row, "padded"));
-            if (row.shape.half) add("float storage", seconds_without(row, "half"));
+            if (row.shape.has("padded")) add("the unpadded transform", seconds_without(row, "padded"));
+            if (row.shape.has("half")) add("float storage", seconds_without(row, "half"));
         }
     }
 
@@ -102,9 +102,9 @@ class Summary {
             add_cost("Host time of an enqueue over " + title_of(peer) + "'s", "%.2f",
                      ratio(&Cell::enqueue_seconds, peer));
         add_cost("Scratch of clfftx in copies of the data, smooth lengths", "%.2f", [](const Row &row) {
-            auto bytes = [](const Layout &layout) { return layout.plane_bytes() * layout.planes; };
+            auto bytes = [&](const Side &side) { return View(row.shape, side).plane_bytes() * side.planes(); };
             return only_if(row.shape.is_smooth(), row.value("clfftx", &Cell::scratch_bytes) /
-                                                      std::max(bytes(row.shape.input()), bytes(row.shape.output())));
+                                                      std::max(bytes(row.shape.input), bytes(row.shape.output)));
         });
         add_cost("Scratch of clfftx in MiB, other lengths", "%.0f", [](const Row &row) {
             return only_if(!row.shape.is_smooth(), row.value("clfftx", &Cell::scratch_bytes) / MIB);
@@ -114,7 +114,7 @@ class Summary {
                 add_cost(
                     format("Error of clfftx, %s, %s lengths", is_double ? "f64" : "f32", smooth ? "smooth" : "other"),
                     "%.2e", [=](const Row &row) {
-                        const Case &c = row.shape;
+                        const TimedCase &c = row.shape;
                         return only_if(c.is_double == is_double && c.is_smooth() == smooth && !c.is_extension(),
                                        row.value("clfftx", &Cell::error));
                     });

@@ -29,14 +29,14 @@ std::string time_of(const Row &row, const std::string &library) {
     auto cell = row.cells.find(library);
     if (cell == row.cells.end()) return "";
     if (!cell->second.is_ok()) return cell->second.status;
-    return row.is_batched() && !row.shape.padded ? number("%.2f", row.copies(library))
+    return row.is_batched() && !row.shape.has("padded") ? number("%.2f", row.copies(library))
                                                  : number("%.1f us", row.seconds(library) * 1e6);
 }
 
 } // namespace
 
 std::string progress_line(const Row &row, const std::vector<std::string> &libraries) {
-    std::string line = format("%-30s", row.shape.line().c_str()), notes;
+    std::string line = format("%-30s", row.shape.line.c_str()), notes;
     for (const std::string &library : libraries) {
         const Cell &cell = row.cells.at(library);
         line += " | " + library;
@@ -62,7 +62,7 @@ std::string case_table(const Results &results) {
         double copy = NAN;
         for (const auto &cell : row.cells) copy = std::fmin(copy, cell.second.copy_seconds);
         auto &line = table.emplace_back();
-        line = {label_of(row.shape), number("%.0f", only_if(row.is_batched() && !row.shape.padded, copy * 1e6))};
+        line = {label_of(row.shape), number("%.0f", only_if(row.is_batched() && !row.shape.has("padded"), copy * 1e6))};
         for (const std::string &library : libraries) line.push_back(time_of(row, library));
         auto first = [&](double Cell::*field) { return row.value(libraries[0], field); };
         line.insert(line.end(), {number("%.1e", first(&Cell::error)), number("%.0f", first(&Cell::plan_seconds) * 1e3),
@@ -97,8 +97,8 @@ std::string library_table(const Results &results) {
     for (bool is_double : {false, true})
         for (bool smooth : {true, false}) {
             auto error = [=](const Row &row, const std::string &library) {
-                const Case &c = row.shape;
-                return only_if(c.is_double == is_double && c.is_smooth() == smooth && !c.half,
+                const TimedCase &c = row.shape;
+                return only_if(c.is_double == is_double && c.is_smooth() == smooth && !c.has_half(),
                                row.value(library, &Cell::error));
             };
             std::string title =

@@ -1,35 +1,57 @@
 #include "workload.h"
 
+#include <algorithm>
+
 void Arrays::restore_input() const {
     for (size_t plane = 0; plane < input.size(); plane++)
         memory->copy(input[plane].get(), pristine.get(), plane * input_plane_bytes, input_plane_bytes);
 }
 
 void Arrays::reset() const {
-    for (const Buffer &plane : output) memory->poison(plane.get(), output_plane_bytes);
+    for (const Allocation &plane : output) memory->poison(plane.get(), output_plane_bytes);
     restore_input();
     memory->finish();
 }
 
-Workload::Workload(const Case &c)
-    : shape(c), data(c), reference(std::async(std::launch::async, [this] { return compute_reference(shape, data); })) {}
+Workload::Workload(const TestDevice &device, const TimedCase &c)
+    : shape(c), attachments(device, reference), input(random_input(shape)),
+      expected(std::async(std::launch::async, [this] { return compute_expected(); })) {}
+
+std::vector<Workload::Expected> Workload::compute_expected() const {
+    constexpr size_t CHECKED_POINTS = 1 << 16, MOST_CHECKED_ITEMS = 256, THREADS = 4;
+    size_t least = shape.points() > MIB ? 2 : 4;
+    size_t count = std::min(shape.items(), std::clamp(CHECKED_POINTS / shape.points(), least, MOST_CHECKED_ITEMS));
+    const Elements in(shape, shape.input);
+    std::vector<Expected> all(count);
+    auto compute_share = [&](size_t start) {
+        for (size_t index = start; index < count; index += THREADS) {
+            size_t item = index * (shape.items() - 1) / std::max<size_t>(count - 1, 1);
+            std::vector<Dense> channels = in.read_item(input->data(), input->data() + in.plane_bytes(), item);
+            all[index] = {item, reference.outputs(shape.direction(), item, std::move(channels))};
+        }
+    };
+    std::vector<std::future<void>> shares;
+    for (size_t start = 0; start < std::min(count, THREADS); start++)
+        shares.push_back(std::async(std::launch::async, compute_share, start));
+    for (auto &share : shares) share.get();
+    return all;
+}
 
 const Arrays &Workload::arrays(Memory &memory) {
     if (auto found = arrays_by_memory.find(&memory); found != arrays_by_memory.end()) return found->second;
-    Layout in = shape.input(), out = shape.output();
-    Arrays made{&memory, {}, {}, {}, {}, in.plane_bytes(), out.plane_bytes()};
-    if (data.input_is_pool) {
-        Memory::Pool &pool = memory.pools[in.scalar_bytes];
-        if (pool.bytes < data.input->size())
-            pool = {memory.copy_of(data.input->data(), data.input->size()), data.input->size()};
-        made.pristine = pool.buffer;
-    } else {
-        made.pristine = memory.copy_of(data.input->data(), data.input->size());
+    View in(shape, shape.input);
+    Arrays made{&memory, &attachments, {}, {}, {}, {}, in.plane_bytes(), out.plane_bytes()};
+    Memory::Pool own, &pool = needs_hermitian_input(shape) ? own : memory.pools[in.storage.bytes()];
+    if (pool.bytes < input->size()) pool = {memory.copy_of(input->data(), input->size()), input->size()};
+    made.pristine = pool.buffer;
+    if (shape.convolves) {
+        Bytes filter = spectra_bytes(shape, reference.filters, 0);
+        made.filter = memory.copy_of(filter.data(), filter.size());
     }
-    if (!data.filter.empty()) made.filter = memory.copy_of(data.filter.data(), data.filter.size());
-    for (size_t plane = 0; plane < in.planes; plane++) made.input.push_back(memory.allocate(in.plane_bytes()));
-    for (size_t plane = 0; plane < out.planes; plane++)
-        made.output.push_back(shape.in_place ? made.input[plane] : memory.allocate(out.plane_bytes()));
+    for (size_t plane = 0; plane < shape.input.planes(); plane++)
+        made.input.push_back(memory.allocate(std::max(in.plane_bytes(), shape.in_place ? out.plane_bytes() : 0)));
+    if (shape.in_place) made.output = made.input;
+    while (made.output.size() < shape.output.planes()) made.output.push_back(memory.allocate(out.plane_bytes()));
     return arrays_by_memory[&memory] = made;
 }
 
@@ -40,42 +62,40 @@ constexpr size_t STRETCH = 4096, SAMPLED_STRETCHES = 3, PIECE = 1 << 20;
 // Sums squared differences over the output, which it downloads piece by piece.
 class Comparison {
   public:
-    Comparison(const Arrays &arrays, const Layout &layout) : arrays(arrays), layout(layout) {}
+    Comparison(const Arrays &arrays, const Elements &out) : arrays(arrays), out(out) {}
 
     void download(size_t first_offset, size_t end_offset) {
         if (first_offset >= start && end_offset <= end) return;
         start = first_offset, end = end_offset;
-        size_t bytes = (end - start) * layout.element_bytes();
-        held.resize(bytes * layout.planes);
-        for (size_t plane = 0; plane < layout.planes; plane++)
-            arrays.memory->download(&held[plane * bytes], arrays.output[plane].get(), start * layout.element_bytes(),
-                                    bytes);
+        for (size_t plane = 0; plane < out.side.planes(); plane++) {
+            held[plane].resize((end - start) * out.element_bytes());
+            arrays.memory->download(held[plane].data(), arrays.output[plane].get(), start * out.element_bytes(),
+                                    held[plane].size());
+        }
     }
 
-    void add(const Expected &expected, size_t first, size_t last) {
-        download(layout.offset(expected.transform, first), layout.offset(expected.transform, last - 1) + 1);
-        size_t parts = layout.components * layout.planes, step = imaginary_step(layout, held.size() / 2);
-        for (size_t element = first; element < last;) {
-            size_t at = (layout.offset(expected.transform, element) - start) * layout.element_bytes();
-            size_t row_end = std::min(last, (element / layout.extents[0] + 1) * layout.extents[0]);
-            for (; element < row_end; element++, at += layout.strides[0] * layout.element_bytes())
-                for (size_t part = 0; part < parts; part++) {
-                    long double right = expected.scalars.get()[element * parts + part];
-                    double got = read_scalar(&held[at + part * step], layout.scalar_bytes);
-                    // Long double arithmetic on a NaN is a hundred times slower.
-                    double difference = std::isfinite(got) ? double(got - right) : INFINITY;
-                    squared_error += difference * difference;
-                    squared_norm += double(right) * double(right);
-                }
-        }
+    // Points `first` to `last` - 1 of the array that starts at the element `origin`.
+    void add(const Dense &expected, size_t origin, size_t first, size_t last) {
+        auto [lowest, highest] = std::minmax_element(out.points.begin() + first, out.points.begin() + last);
+        download(origin + *lowest, origin + *highest + 1);
+        for (size_t point = first; point < last; point++)
+            for (size_t part = 0; part < out.side.parts(); part++) {
+                const Value &value = expected[out.dense_indices[point]];
+                long double right = part ? value.imag() : value.real();
+                double got = out.storage.read(out.scalar(held, origin + out.points[point] - start, part));
+                // Long double arithmetic on a NaN is a hundred times slower.
+                double difference = std::isfinite(got) ? double(got - right) : INFINITY;
+                squared_error += difference * difference;
+                squared_norm += double(right) * double(right);
+            }
     }
 
     double relative_error() const { return std::sqrt(squared_error / squared_norm); }
 
   private:
     const Arrays &arrays;
-    Layout layout;
-    Bytes held;
+    const Elements &out;
+    Bytes held[2];
     size_t start = 0, end = 0;
     double squared_error = 0, squared_norm = 0;
 };
@@ -83,23 +103,21 @@ class Comparison {
 } // namespace
 
 double Workload::error(Memory &memory, bool sampled) {
-    Layout layout = shape.output();
-    const std::vector<Expected> &all = reference.get();
-    Comparison comparison(arrays(memory), layout);
-    if (shape.strided || layout.plane_bytes() <= 2 * MIB)
-        comparison.download(0, layout.plane_bytes() / layout.element_bytes());
-    size_t elements = layout.elements(), skip = sampled ? (all.size() + 7) / 8 : 1;
+    const std::vector<Expected> &all = expected.get();
+    Comparison comparison(arrays(memory), out);
+    bool items_interleave = out.side.strides.back() <= out.points.back();
+    if (items_interleave || out.plane_bytes() <= 2 * MIB) comparison.download(0, out.side.end());
+    size_t points = out.points.size(), skip = sampled ? (all.size() + 7) / 8 : 1;
+    bool in_stretches = sampled && points > STRETCH * SAMPLED_STRETCHES;
+    size_t length = in_stretches ? STRETCH : PIECE, pieces = in_stretches ? SAMPLED_STRETCHES : (points - 1) / PIECE + 1;
     for (size_t index = 0; index < all.size(); index++) {
         if (index % skip && index + 1 < all.size()) continue;
-        if (sampled && elements > STRETCH * SAMPLED_STRETCHES) {
-            for (size_t stretch = 0; stretch < SAMPLED_STRETCHES; stretch++) {
-                size_t first = stretch * (elements - STRETCH) / (SAMPLED_STRETCHES - 1);
-                comparison.add(all[index], first, first + STRETCH);
+        for (size_t array = 0; array < out.arrays.size(); array++)
+            for (size_t piece = 0; piece < pieces; piece++) {
+                size_t first = in_stretches ? piece * (points - STRETCH) / (pieces - 1) : piece * PIECE;
+                comparison.add(all[index].arrays[array], out.items[all[index].item] + out.arrays[array], first,
+                               std::min(first + length, points));
             }
-        } else {
-            for (size_t first = 0; first < elements; first += PIECE)
-                comparison.add(all[index], first, std::min(first + PIECE, elements));
-        }
     }
     return comparison.relative_error();
 }

@@ -31,7 +31,7 @@ $(1)/libspy.so: spy_library.c c_tests/support/spy.h
 	@mkdir -p $(1)
 	$$(CC) $$(C_TEST_FLAGS) -shared -fPIC -o $$@ $$< -Wl,--no-as-needed -lOpenCL -ldl
 $(addprefix $(1)/,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS)): %: %.o $(1)/support.a | $(1)/libspy.so $(C_TESTS)/locales
-	$$(CC) $$(SANITIZER) -pthread -o $$@ $$^ -Lbuild/stage/lib -Wl,--as-needed -lclFFT -lOpenCL -lm -ldl
+	$$(CC) $$(SANITIZER) -pthread -o $$@ $$^ -Lbuild/stage/lib -Wl,--as-needed -lclFFT -lOpenCL -lfftw3l -lm -ldl
 endef
 $(foreach flavour,plain asan,$(eval $(call C_TEST_RULES,$(C_TESTS)/$(flavour))))
 

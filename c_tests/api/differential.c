@@ -10,7 +10,7 @@ enum { THEIRS, OURS, SEQUENCES = 3000, STEPS = 30 };
 static Api apis[2];
 static clfftPlanHandle plans[2];
 static TestDevice device;
-static unsigned long long state;
+static Random state;
 
 static void start(void) {
     void *libraries[] = {open_library(REFERENCE_CLFFT), open_library("libclAmdFft.Runtime.so")};
@@ -138,7 +138,7 @@ static void random_sequences(void) {
     start();
     for (unsigned seed = 0; seed < SEQUENCES; seed++) {
         size_t lengths[3];
-        state = seed;
+        state = seeded(seed);
         pick_sizes(lengths, 0);
         create_both(between(1, 3), lengths);
         for (int s = 0; s < STEPS; s++) step();

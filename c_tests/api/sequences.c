@@ -9,7 +9,7 @@
 
 enum { SEQUENCES = 1500, STEPS = 14, BUFFER_BYTES = 1 << 14 };
 
-static unsigned long long state;
+static Random state;
 static cl_mem buffers[4];
 
 static size_t below(size_t limit) { return random_below(&state, limit); }
@@ -152,7 +152,7 @@ static clfftStatus transform(clfftPlanHandle plan, const Settings *settings) {
 }
 
 static void run_sequence(unsigned seed, int extended) {
-    state = seed;
+    state = seeded(seed);
     size_t lengths[3] = {any_length(), any_length(), any_length()};
     clfftPlanHandle plan = 0;
     if (clfftCreateDefaultPlan(&plan, device.context, any_enum(1, 2 + seed % 2), lengths)) {

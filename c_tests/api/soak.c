@@ -11,7 +11,7 @@ static clfftPlanHandle shared[SHAPES];
 static int operations_each;
 
 static struct Worker {
-    unsigned long long random;
+    Random random;
     cl_command_queue queue;
     Job jobs[SHAPES];
     clfftPlanHandle own[SHAPES];
@@ -86,7 +86,7 @@ static void soak(void) {
     shapes[2] = shape_needing_scratch();
     for (size_t s = 0; s < SHAPES; s++) shared[s] = make_plan(device.context, shapes[s]);
     for (size_t t = 0; t < THREADS; t++) {
-        workers[t].random = t;
+        workers[t].random = seeded((unsigned)t);
         workers[t].queue = new_queue(0);
         for (size_t s = 0; s < SHAPES; s++) workers[t].jobs[s] = job_new(&device, shapes[s], (unsigned)t);
     }

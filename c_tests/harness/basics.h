@@ -30,6 +30,12 @@ inline std::vector<std::string> split(const std::string &text, char separator) {
     return parts;
 }
 
+inline std::string joined(const std::vector<size_t> &numbers, const char *separator) {
+    std::string text;
+    for (size_t number : numbers) text += (text.empty() ? "" : separator) + std::to_string(number);
+    return text;
+}
+
 inline size_t parse_count(const std::string &text) {
     if (text.empty() || text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos)
         throw std::runtime_error("'" + text + "' is not a whole number");

@@ -1,6 +1,5 @@
 #include "opencl.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,25 +18,36 @@ bool announce_device(bool require_gpu) {
     return WEXITSTATUS(status) == GPU;
 }
 
-TestDevice open_device_silently() {
-    int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    TestDevice device = open_test_device();
-    dup2(output, STDOUT_FILENO);
-    close(output);
-    close(nowhere);
-    return device;
-}
-
 void check_opencl(cl_int status, const char *call) {
     if (status != CL_SUCCESS) throw std::runtime_error(format("%s returned %d", call, status));
 }
 
-std::shared_ptr<_cl_mem> create_buffer(cl_context context, size_t bytes, cl_mem_flags flags) {
+Buffer create_buffer(const TestDevice &device, size_t bytes, cl_mem_flags flags) {
     cl_int status;
-    cl_mem buffer = clCreateBuffer(context, flags, bytes, nullptr, &status);
+    cl_mem buffer = clCreateBuffer(device.context, flags, bytes, nullptr, &status);
     check_opencl(status, "clCreateBuffer");
+    // Oclgrind would take a new buffer for a released one, and report the part beyond that as uninitialised.
+    if (is_simulator(device)) clRetainMemObject(buffer);
     return {buffer, clReleaseMemObject};
+}
+
+void upload(const TestDevice &device, const Buffer &buffer, const Bytes &data) {
+    check_opencl(
+        clEnqueueWriteBuffer(device.queue, buffer.get(), CL_TRUE, 0, data.size(), data.data(), 0, nullptr, nullptr),
+        "clEnqueueWriteBuffer");
+}
+
+Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags flags) {
+    Buffer buffer = create_buffer(device, data.size(), flags);
+    upload(device, buffer, data);
+    return buffer;
+}
+
+Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes) {
+    Bytes data(bytes);
+    check_opencl(clEnqueueReadBuffer(device.queue, buffer.get(), CL_TRUE, 0, bytes, data.data(), 0, nullptr, nullptr),
+                 "clEnqueueReadBuffer");
+    return data;
 }
 
 std::shared_ptr<_cl_program> build_program(const TestDevice &device, const std::string &source) {

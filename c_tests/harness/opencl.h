@@ -8,9 +8,14 @@
 
 // For the supervisor: prints the device's name, and says whether it is a GPU.
 bool announce_device(bool require_gpu);
-// For a worker.
-TestDevice open_device_silently();
+inline bool is_simulator(const TestDevice &device) { return strstr(device.name, "Oclgrind"); }
 
 void check_opencl(cl_int status, const char *call);
-std::shared_ptr<_cl_mem> create_buffer(cl_context context, size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE);
+
+using Buffer = std::shared_ptr<_cl_mem>;
+Buffer create_buffer(const TestDevice &device, size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE);
+void upload(const TestDevice &device, const Buffer &buffer, const Bytes &data);
+Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags flags = CL_MEM_READ_WRITE);
+Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes);
+
 std::shared_ptr<_cl_program> build_program(const TestDevice &device, const std::string &source);

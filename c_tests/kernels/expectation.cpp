@@ -8,34 +8,16 @@
 
 constexpr size_t NAN_ITEM = 1;
 
-Elements::Elements(const Case &c, const Side &side) : View(c, side) {
-    std::vector<size_t> strides = side.strides;
-    if (c.transposed && &side == &c.output && c.rank() == 2) strides[0] = c.lengths[1], strides[1] = 1;
-    points = offsets_of(side.counts, strides, 0, c.rank());
-    arrays = offsets_of(side.counts, strides, c.rank(), c.rank() + 2);
-    items = offsets_of(side.counts, strides, c.rank() + 2, strides.size());
-    for (size_t &item : items) item += side.offset;
-
-    dense_indices = {0};
-    for (size_t axis = 0, pitch = 1; axis < c.rank(); pitch *= side.extents[axis++]) {
-        std::vector<size_t> inner = std::move(dense_indices);
-        dense_indices.clear();
-        for (size_t position = 0; position < side.counts[axis]; position++)
-            for (size_t index : inner)
-                dense_indices.push_back(index + side.windows[axis].index(position, side.extents[axis]) * pitch);
-    }
-}
-
 static size_t period_of(const Case &c) {
     constexpr size_t DISTINCT_POINTS = 1 << 18;
     if (c.has_function || (c.convolution_flags & CLFFTX_FILTERS_PER_BATCH) || c.input.broadcasts || c.fill == Fill::nan)
         return c.items();
     // Odd, because indices that go wrong mostly do so by a power of two.
-    return std::min(c.items(), std::max<size_t>(3, DISTINCT_POINTS / product(c.lengths) | 1));
+    return std::min(c.items(), std::max<size_t>(3, DISTINCT_POINTS / c.points() | 1));
 }
 
 Expectation::Expectation(const Case &c, size_t guard)
-    : c(c), spectra(c), in(c, c.input), out(c, c.output), period(period_of(c)) {
+    : c(c), reference(c), in(c, c.input), out(c, c.output), period(period_of(c)) {
     size_t input_bytes = c.input.end() * in.element_bytes();
     size_t output_bytes =
         c.output.capacity ? c.output.capacity * out.element_bytes() : c.output.end() * out.element_bytes() + guard;
@@ -50,8 +32,10 @@ void Expectation::fill_input() {
     double amplitude = out.storage.is_integer() ? out.storage.most() / 4 : 1;
     double least = in.storage.is_integer() ? in.storage.least() : -amplitude;
     double range = in.storage.is_integer() ? in.storage.most() - least : 2 * amplitude;
+    const Random start(1);
+    Random random = start;
     for (size_t item = 0; item < in.items.size(); item++) {
-        Random random(Random(item % period).next());
+        if (item % period == 0) random = start;
         for (size_t array : in.arrays)
             for (size_t point : in.points)
                 for (size_t part = 0; part < c.input.parts(); part++) {
@@ -62,21 +46,6 @@ void Expectation::fill_input() {
                     in.storage.write(in.scalar(input, element, part), value / callback_gain(c.input, element));
                 }
     }
-}
-
-std::vector<Dense> Expectation::read_input(size_t item) const {
-    std::vector<Dense> channels;
-    for (size_t array : in.arrays) {
-        Dense &dense = channels.emplace_back(product(c.input.extents));
-        for (size_t point = 0; point < in.points.size(); point++) {
-            size_t element = in.items[item] + array + in.points[point];
-            auto read = [&](size_t part) {
-                return in.storage.read(in.scalar(input, element, part)) * callback_gain(c.input, element);
-            };
-            dense[in.dense_indices[point]] = {read(0), c.input.is_complex ? read(1) : 0};
-        }
-    }
-    return channels;
 }
 
 namespace {
@@ -126,7 +95,8 @@ double Expectation::check_values(clfftDirection direction, const Planes &after) 
     double uncropped_norm = 0;
     for (size_t first = 0; first < period; first++) {
         if (c.fill == Fill::nan && first == NAN_ITEM) continue;
-        std::vector<Dense> arrays = reference(c, spectra, direction, first, read_input(first));
+        std::vector<Dense> arrays =
+            reference.outputs(direction, first, in.read_item(input.front().data(), input.back().data(), first));
         for (size_t array = 0; array < arrays.size(); array++) {
             double mean_square = 0;
             for (Value value : arrays[array])

@@ -104,7 +104,7 @@ class KnownSignals {
     const Case &c;
     std::shared_ptr<_cl_program> program;
     std::shared_ptr<_cl_kernel> kernel;
-    Buffer sums = create_buffer(device.context, WORK_ITEMS * sizeof(cl_double2));
+    Buffer sums = create_buffer(device, WORK_ITEMS * sizeof(cl_double2));
 };
 
 } // namespace
@@ -112,13 +112,14 @@ class KnownSignals {
 double run_huge_case(const Setting &setting, const Case &c) {
     const TestDevice &device = setting.device;
     KnownSignals known(device, c);
-    Plan plan(device, c);
-    plan.bake(c, Spectra(c), nullptr, nullptr);
+    ClfftPlan plan(setting.library, device, c);
+    plan.state(c, Attachments(device, Reference(c)));
+    plan.bake();
     if (setting.describes) puts(plan.describe(CLFFTX_PASSES).c_str());
     size_t input_bytes = c.input.end() * View(c, c.input).element_bytes(),
            output_bytes = c.output.end() * View(c, c.output).element_bytes();
-    Buffer input = create_buffer(device.context, c.in_place ? std::max(input_bytes, output_bytes) : input_bytes);
-    Buffer output = c.in_place ? input : create_buffer(device.context, output_bytes);
+    Buffer input = create_buffer(device, c.in_place ? std::max(input_bytes, output_bytes) : input_bytes);
+    Buffer output = c.in_place ? input : create_buffer(device, output_bytes);
     double error = 0;
     for (clfftDirection direction : c.directions()) {
         bool is_forward = direction == CLFFT_FORWARD;

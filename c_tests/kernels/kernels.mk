@@ -6,7 +6,7 @@ KERNEL_TEST_PROGRAMS = $(KERNEL_TESTS)
 
 $(KERNEL_TESTS): $(call harness_objects,c_tests/kernels) | build/stage.stamp
 	@mkdir -p $(@D)
-	$(CXX) -o $@ $^ $(LDFLAGS) -Wl,-rpath,'$$ORIGIN' $(STAGE_LDFLAGS) -lclFFT -lOpenCL -lfftw3l
+	$(CXX) -o $@ $^ $(LDFLAGS) -Wl,-rpath,'$$ORIGIN' $(STAGE_LDFLAGS) -pthread -lOpenCL -lfftw3l -ldl
 
 kernel_cases = $(patsubst %,c_tests/kernels/cases/%.txt,$(1))
 SMALL_KERNEL_CASES = $(call kernel_cases,families layouts callbacks extensions)

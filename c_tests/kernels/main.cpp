@@ -121,13 +121,13 @@ struct Totals {
 };
 
 void work(const Options &options, const std::vector<Case> &cases, Totals &totals, Seat &seat) {
-    Setting setting{open_device_silently(), "", options.verbose};
+    Setting setting{Module({"libclFFT.so.2"}), open_device_silently(), "", options.verbose};
     Log log;
     // With a second plan in the context, the library does not ask for binaries, which PoCL compiles anew.
-    Plan idle(setting.device, Case::parse("c2c 1"));
+    ClfftPlan idle(setting.library, setting.device, Case::parse("c2c 1"));
     for (size_t index; (index = options.shard.case_at(seat.take_case())) < cases.size(); seat.finish_case()) {
         const Case &c = cases[index];
-        // For the reason in blank_buffer: the last case's tables have been released.
+        // For the reason in create_buffer: the last case's tables have been released.
         if (is_simulator(setting.device)) setting.device = open_device_silently();
         setting.profile = options.profile + (options.profile.empty() || c.profile.empty() ? "" : ",") + c.profile;
         setenv("CLFFTX_DEVICE_PROFILE", setting.profile.c_str(), 1);

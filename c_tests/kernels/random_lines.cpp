@@ -2,16 +2,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "case.h"
 #include "random.h"
+#include "runner.h"
 
 namespace {
-
-std::string joined(const std::vector<size_t> &numbers, const char *separator) {
-    std::string text;
-    for (size_t number : numbers) text += (text.empty() ? "" : separator) + std::to_string(number);
-    return text;
-}
 
 class Draw {
   public:

@@ -10,7 +10,7 @@ namespace {
 class CallCounts {
   public:
     CallCounts(const TestDevice &device, const Elements &elements) : device(device), elements(elements) {
-        if (elements.side.has_callback) buffer = blank_buffer(device, bytes());
+        if (elements.side.has_callback) buffer = create_buffer(device, bytes());
     }
 
     void reset() const {
@@ -51,10 +51,11 @@ void check_source(const Case &c, const std::string &source) {
 
 class Trial {
   public:
-    Trial(const Setting &setting, Plan &plan, const Case &c)
+    Trial(const Setting &setting, ClfftPlan &plan, const Case &c)
         : setting(setting), device(setting.device), plan(plan), c(c), expectation(c, guard_bytes(setting)),
           loads(device, expectation.in), stores(device, expectation.out) {
-        plan.bake(c, expectation.spectra, loads.buffer.get(), stores.buffer.get());
+        state();
+        plan.bake();
         if (setting.describes) puts(plan.describe(CLFFTX_PASSES).c_str());
         check_source(c, plan.describe(CLFFTX_KERNELS));
     }
@@ -73,6 +74,14 @@ class Trial {
     }
 
   private:
+    // Afterwards the plan holds the only reference to the spectra.
+    void state() {
+        Attachments attachments(device, expectation.reference);
+        attachments.input_user_data = loads.buffer.get();
+        attachments.output_user_data = stores.buffer.get();
+        plan.state(c, attachments);
+    }
+
     std::vector<Buffer> buffers_with(const Planes &planes, cl_mem_flags restriction) const {
         std::vector<Buffer> buffers;
         for (const Bytes &plane : planes)
@@ -93,7 +102,7 @@ class Trial {
         Bytes dirt = sentinels(scratch_bytes + guard_bytes(setting), SCRATCH_SENTINEL);
         Buffer scratch;
         if (scratch_bytes)
-            scratch = is_simulator(setting.device) ? blank_buffer(device, scratch_bytes) : buffer_with(device, dirt);
+            scratch = is_simulator(setting.device) ? create_buffer(device, scratch_bytes) : buffer_with(device, dirt);
         loads.reset();
         stores.reset();
 
@@ -111,14 +120,14 @@ class Trial {
 
     const Setting &setting;
     const TestDevice &device;
-    Plan &plan;
+    ClfftPlan &plan;
     const Case &c;
     Expectation expectation;
     CallCounts loads, stores;
 };
 
 double run_batches(const Setting &setting, const Case &c) {
-    Plan plan(setting.device, c);
+    ClfftPlan plan(setting.library, setting.device, c);
     std::vector<Case> batches = {c};
     if (c.next_batch) batches.push_back(Case::parse(c.line, c.next_batch));
     double error = 0;
@@ -136,9 +145,9 @@ double run_case(const Setting &setting, const Case &c) {
     if (c.refusal.empty() && !lacks_double) return run_batches(setting, c);
     try {
         run_batches(setting, c);
-    } catch (const Refused &refused) {
+    } catch (const Refusal &refused) {
         if (lacks_double ? refused.status == CLFFT_DEVICE_NO_DOUBLE
-                         : strstr(refused.what(), c.refusal.c_str()) != nullptr)
+                         : refused.status && strstr(refused.what(), c.refusal.c_str()))
             return 0;
         throw;
     }

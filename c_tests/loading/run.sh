@@ -7,7 +7,7 @@ objects=build/c_tests/plain
 stage=$PWD/build/stage
 flags="$WARNINGS -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -Ic_tests/support"
 ours="-I$stage/include -L$stage/lib"
-support="$objects/support.a -lOpenCL -lm -ldl -pthread"
+support="$objects/support.a -lOpenCL -lfftw3l -lm -ldl -pthread"
 sonames="libclFFT.so.2 libclAmdFft.Runtime.so.1 libclAmdFft.Runtime.so.1.8.291 libclAmdFft.Runtime.so.1.10.321"
 names="$sonames libclFFT.so libclAmdFft.Runtime.so"
 

@@ -76,11 +76,6 @@ void run_threads(size_t count, void (*run)(size_t index)) {
     pthread_barrier_destroy(&start_line);
 }
 
-unsigned long long next_random(unsigned long long *state) {
-    unsigned long long z = *state += 0x9e3779b97f4a7c15ull;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ull;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebull;
-    return z ^ z >> 31;
-}
+Random seeded(unsigned seed) { return (Random){{0x330e, seed & 0xffff, seed >> 16}}; /* as srand48 does */ }
 
-size_t random_below(unsigned long long *state, size_t limit) { return (size_t)(next_random(state) % limit); }
+size_t random_below(Random *random, size_t limit) { return (size_t)(erand48(random->state) * (double)limit); }

@@ -27,9 +27,12 @@ int process_succeeded(int process);
 /* Runs `run(index)` in `count` threads that start together, and joins them. */
 void run_threads(size_t count, void (*run)(size_t index));
 
-/* A seeded generator (SplitMix64): the same numbers on every machine. */
-unsigned long long next_random(unsigned long long *state);
-size_t random_below(unsigned long long *state, size_t limit);
+/* The state of erand48, whose numbers POSIX fixes. */
+typedef struct Random {
+    unsigned short state[3];
+} Random;
+Random seeded(unsigned seed);
+size_t random_below(Random *random, size_t limit);
 
 #define PICK(state, array) ((array)[random_below(state, sizeof(array) / sizeof *(array))])
 

@@ -33,7 +33,7 @@ static unsigned long merit(const TestDevice *device, const char *wanted) {
     return 1 + units + (device->has_double ? 1ul << 20 : 0) + (is_gpu ? 1ul << 21 : 0);
 }
 
-TestDevice open_test_device(void) {
+TestDevice open_device_silently(void) {
     const char *wanted = getenv("CLFFTX_TEST_DEVICE");
     cl_platform_id platforms[MAX_LISTED];
     cl_uint platform_count = 0;
@@ -63,9 +63,14 @@ TestDevice open_test_device(void) {
     CHECK_CL(status);
     best.queue = clCreateCommandQueue(best.context, best.id, 0, &status);
     CHECK_CL(status);
-    printf("Device: %s\n", best.name);
-    fflush(stdout);
     return best;
+}
+
+TestDevice open_test_device(void) {
+    TestDevice device = open_device_silently();
+    printf("Device: %s\n", device.name);
+    fflush(stdout);
+    return device;
 }
 
 void close_test_device(TestDevice *device) {

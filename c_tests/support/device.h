@@ -20,6 +20,7 @@ typedef struct TestDevice {
 /* Opens the device that CLFFTX_TEST_DEVICE names (a part of "platform: device", or "gpu"), by
  * default the best one, and prints its name. Ends the program if there is none. */
 TestDevice open_test_device(void);
+TestDevice open_device_silently(void);
 void close_test_device(TestDevice *device);
 
 /* A read-write buffer with a copy of `data`, which may be NULL. */

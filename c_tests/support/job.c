@@ -1,14 +1,16 @@
 #include "job.h"
 
 #include <complex.h>
+#include <fftw3.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 #define LIBRARY_MESSAGE ""
 #include "cases.h"
 #include "check.h"
 
-typedef double complex Complex;
+typedef long double complex Complex;
 
 enum { GAP_BYTE = 0x7b };
 
@@ -59,40 +61,17 @@ Shape shape_needing_scratch(void) {
 
 /* ---- The reference ---- */
 
-/* Decimation in time by the smallest factor. */
-static void dft(const Complex *in, size_t stride, Complex *out, size_t length, int sign) {
-    if (length == 1) {
-        *out = *in;
-        return;
-    }
-    size_t radix = 2;
-    while (length % radix) radix++;
-    size_t part = length / radix;
-    Complex column[radix];
-    for (size_t r = 0; r < radix; r++) dft(in + r * stride, stride * radix, out + r * part, part, sign);
-    for (size_t k = 0; k < part; k++) {
-        for (size_t r = 0; r < radix; r++) column[r] = out[k + r * part];
-        for (size_t bin = k; bin < length; bin += part) {
-            out[bin] = column[0];
-            for (size_t r = 1; r < radix; r++)
-                out[bin] += column[r] * cexp(sign * 2 * M_PI * I * (double)(r * bin % length) / (double)length);
-        }
-    }
-}
-
 static void transform(const Shape *shape, Complex *data, int sign) {
-    size_t total = points(shape) * shape->batch, stride = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        size_t length = shape->lengths[axis];
-        Complex *line = malloc(length * sizeof *line);
-        for (size_t start = 0; start < total; start++) {
-            if (start / stride % length) continue;
-            dft(data + start, stride, line, length, sign);
-            for (size_t k = 0; k < length; k++) data[start + k * stride] = line[k];
-        }
-        free(line);
-        stride *= length;
-    }
+    static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER; /* FFTW's serves one thread at a time */
+    int lengths[] = {(int)shape->lengths[2], (int)shape->lengths[1], (int)shape->lengths[0]};
+    int distance = (int)points(shape);
+    pthread_mutex_lock(&planner);
+    fftwl_plan plan = fftwl_plan_many_dft(3, lengths, (int)shape->batch, data, NULL, 1, distance, data, NULL, 1,
+                                          distance, sign, FFTW_ESTIMATE);
+    CHECK(plan);
+    fftwl_execute(plan);
+    fftwl_destroy_plan(plan);
+    pthread_mutex_unlock(&planner);
 }
 
 /* ---- Where values lie ---- */
@@ -133,7 +112,7 @@ static Place place_of(const Shape *shape, const Side *side, size_t index, int pa
         for (int part = 0; part < 2; part++)                               \
             for (Place at = place_of(shape, side, index, part); at.stored; at.stored = 0)
 
-static double part_of(Complex value, int part) { return part ? cimag(value) : creal(value); }
+static double part_of(Complex value, int part) { return part ? cimagl(value) : creall(value); }
 
 static size_t side_bytes(const Shape *shape, const Side *side) {
     size_t last = 0;
@@ -143,13 +122,14 @@ static size_t side_bytes(const Shape *shape, const Side *side) {
 
 /* ---- Jobs ---- */
 
-static void fill_contents(Job *job, unsigned long long seed) {
+static void fill_contents(Job *job, unsigned seed) {
+    Random random = seeded(seed);
     const Shape *shape = &job->shape;
     size_t total = points(shape) * shape->batch;
     int real = shape->in.layout == CLFFT_REAL || shape->out.layout == CLFFT_REAL;
     Complex *data = job->contents->expected = malloc(total * sizeof *data);
     for (size_t i = 0; i < total; i++) {
-        double re = random_below(&seed, 2048) / 1024.0 - 1, im = random_below(&seed, 2048) / 1024.0 - 1;
+        double re = random_below(&random, 2048) / 1024.0 - 1, im = random_below(&random, 2048) / 1024.0 - 1;
         data[i] = real ? re : re + im * I;
     }
     if (is_hermitian(&shape->in)) transform(shape, data, CLFFT_FORWARD);
@@ -254,7 +234,7 @@ void job_check(Job *job, cl_command_queue queue) {
         error += difference * difference;
         norm += expected * expected;
     }
-    /* Room for the reference's own error; the kernel tests measure accuracy. */
+    /* Loose: the kernel tests measure accuracy. */
     if (!(sqrt(error / norm) < (is_double ? 1e-14 : 1e-6)))
         FAIL("%zux%zux%zu, batch %zu, layouts %d to %d: the relative error is %g", shape->lengths[0],
              shape->lengths[1], shape->lengths[2], shape->batch, shape->in.layout, shape->out.layout,

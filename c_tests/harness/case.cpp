@@ -1,6 +1,7 @@
 // What follows from a case's words.
 #include "case.h"
 
+#include <algorithm>
 #include <numeric>
 
 size_t product(const std::vector<size_t> &factors) {
@@ -24,6 +25,8 @@ size_t Side::end() const {
     return last + 1;
 }
 
+bool Case::is_smooth() const { return std::all_of(lengths.begin(), lengths.end(), ::is_smooth); }
+size_t Case::points() const { return product(lengths); }
 size_t Case::items() const { return product(loops) * batch; }
 
 std::vector<clfftDirection> Case::directions() const {

@@ -4,36 +4,7 @@
 
 #include "user_code.h"
 
-#define CALL(function, ...)                                                                                            \
-    do {                                                                                                               \
-        if (clfftStatus status = function(__VA_ARGS__)) throw Refused(status, #function);                              \
-    } while (0)
-
-void upload(const TestDevice &device, const Buffer &buffer, const Bytes &data) {
-    check_opencl(
-        clEnqueueWriteBuffer(device.queue, buffer.get(), CL_TRUE, 0, data.size(), data.data(), 0, nullptr, nullptr),
-        "clEnqueueWriteBuffer");
-}
-
-Buffer blank_buffer(const TestDevice &device, size_t bytes, cl_mem_flags flags) {
-    Buffer buffer = create_buffer(device.context, bytes, flags);
-    // Oclgrind would take a new buffer for a released one, and report the part beyond that as uninitialised.
-    if (is_simulator(device)) clRetainMemObject(buffer.get());
-    return buffer;
-}
-
-Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags flags) {
-    Buffer buffer = blank_buffer(device, data.size(), flags);
-    upload(device, buffer, data);
-    return buffer;
-}
-
-Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes) {
-    Bytes data(bytes);
-    check_opencl(clEnqueueReadBuffer(device.queue, buffer.get(), CL_TRUE, 0, bytes, data.data(), 0, nullptr, nullptr),
-                 "clEnqueueReadBuffer");
-    return data;
-}
+#define CALL(function, ...) check(IMPORT(library, function)(__VA_ARGS__), #function)
 
 namespace {
 
@@ -60,7 +31,9 @@ std::vector<size_t> spectrum_strides(const Case &c, size_t gap) {
     return strides;
 }
 
-Buffer spectra_buffer(const TestDevice &device, const Case &c, const std::vector<Dense> &spectra, size_t gap) {
+} // namespace
+
+Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap) {
     Storage storage{c.storage_of(Side{})};
     std::vector<size_t> counts = c.spectrum_extents();
     counts.push_back(spectra.size());
@@ -73,17 +46,29 @@ Buffer spectra_buffer(const TestDevice &device, const Case &c, const std::vector
             storage.write(at, value.real());
             if (parts == 2) storage.write(at + storage.bytes(), value.imag());
         }
-    return buffer_with(device, data, CL_MEM_READ_ONLY);
+    return data;
 }
 
-} // namespace
+Attachments::Attachments(const TestDevice &device, const Reference &reference) {
+    const Case &c = reference.c;
+    if (c.convolves) filters = buffer_with(device, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
+    for (const Dense &spectrum : reference.function_buffers)
+        function_buffers.push_back(buffer_with(device, spectra_bytes(c, {spectrum}, 0), CL_MEM_READ_ONLY));
+}
 
-Plan::Plan(const TestDevice &device, const Case &c) : device(device) {
+void ClfftPlan::check(clfftStatus status, const char *call) const {
+    if (status == CLFFT_SUCCESS) return;
+    const char *cause = library.has("clfftxGetErrorMessage") ? IMPORT(library, clfftxGetErrorMessage)() : "";
+    throw Refusal(format("%s returned %d %.1500s", call, int(status), cause), status);
+}
+
+ClfftPlan::ClfftPlan(const Module &library, const TestDevice &device, const Case &c)
+    : library(library), device(device) {
     CALL(clfftCreateDefaultPlan, &handle, device.context, needs_axes(c) ? CLFFT_1D : clfftDim(c.rank()),
          c.lengths.data());
 }
 
-void Plan::set_layout(const Case &c) {
+void ClfftPlan::set_layout(const Case &c) {
     // clFFT's setter takes no pair of real layouts; with the extensions, one real layout stands for both.
     CALL(clfftSetLayout, handle, layout_of(c, c.input),
          c.domain == Domain::r2r ? CLFFT_HERMITIAN_INTERLEAVED : layout_of(c, c.output));
@@ -94,14 +79,14 @@ void Plan::set_layout(const Case &c) {
         CALL(clfftxSetPlanLoops, handle, c.loops.size() + 1, indices(c, c.rank() + 2, c.output.counts.size()).data());
         return;
     }
-    CALL(clfftSetPlanBatchSize, handle, c.batch);
+    set_batch(c.batch);
     if (c.default_strides) return;
     CALL(clfftSetPlanInStride, handle, clfftDim(c.rank()), std::vector<size_t>(c.input.strides).data());
     CALL(clfftSetPlanOutStride, handle, clfftDim(c.rank()), std::vector<size_t>(c.output.strides).data());
     CALL(clfftSetPlanDistance, handle, c.input.strides.back(), c.output.strides.back());
 }
 
-void Plan::set_side(const Case &c, clfftxSide role, cl_mem user_data) {
+void ClfftPlan::set_side(const Case &c, clfftxSide role, cl_mem user_data) {
     bool is_input = role == CLFFTX_INPUT;
     const Side &side = is_input ? c.input : c.output;
     std::vector<clfftxWindow> windows;
@@ -109,17 +94,15 @@ void Plan::set_side(const Case &c, clfftxSide role, cl_mem user_data) {
         windows.push_back({sizeof(clfftxWindow), window.start, window.count, window.tail});
     if (!windows.empty()) CALL(clfftxSetPlanWindows, handle, role, windows.size(), windows.data());
     if (side.has_callback)
-        CALL(clfftSetPlanCallback, handle, is_input ? "pre" : "post", callback_source(c, is_input).c_str(),
-             side.has_local_memory ? CALLBACK_LOCAL_BYTES : 0, is_input ? PRECALLBACK : POSTCALLBACK, &user_data, 1);
+        set_callback(is_input ? PRECALLBACK : POSTCALLBACK, callback_source(c, is_input),
+                     side.has_local_memory ? CALLBACK_LOCAL_BYTES : 0, user_data);
     else if (side.storage != CLFFTX_NATIVE) CALL(clfftxSetPlanStorage, handle, role, side.storage);
 }
 
-// Here and for the function, the plan holds the only reference to the buffers.
-void Plan::set_convolution(const Case &c, const Spectra &spectra) {
-    Buffer buffer = spectra_buffer(device, c, spectra.filters, c.spectra_gap);
+void ClfftPlan::set_convolution(const Case &c, cl_mem filters) {
     clfftxConvolution convolution{};
     convolution.size = sizeof convolution;
-    convolution.spectra = buffer.get();
+    convolution.spectra = filters;
     convolution.flags = c.convolution_flags;
     if (c.spectra_gap) {
         std::vector<size_t> strides = spectrum_strides(c, c.spectra_gap);
@@ -134,41 +117,47 @@ void Plan::set_convolution(const Case &c, const Spectra &spectra) {
     CALL(clfftxSetPlanConvolution, handle, &convolution);
 }
 
-void Plan::set_function(const Case &c, const Spectra &spectra) {
+void ClfftPlan::set_function(const Case &c, const std::vector<Buffer> &buffers) {
     std::string source = spectrum_function_source(c);
     clfftxSpectrumFunction function{sizeof function, "shape", source.c_str(), 0, {}};
-    std::vector<Buffer> buffers;
-    for (const Dense &spectrum : spectra.function_buffers) {
-        if (function.bufferCount == CLFFTX_MAX_BUFFERS) throw Failure("the case has too many buffers");
-        function.buffers[function.bufferCount++] = buffers.emplace_back(spectra_buffer(device, c, {spectrum}, 0)).get();
-    }
+    if (buffers.size() > CLFFTX_MAX_BUFFERS) throw Failure("the case has too many buffers");
+    for (const Buffer &buffer : buffers) function.buffers[function.bufferCount++] = buffer.get();
     CALL(clfftxSetPlanSpectrumFunction, handle, &function);
 }
 
-void Plan::bake(const Case &c, const Spectra &spectra, cl_mem input_user_data, cl_mem output_user_data) {
+void ClfftPlan::state(const Case &c, const Attachments &attachments) {
+    input_offset = c.input.offset, output_offset = c.output.offset;
     CALL(clfftSetPlanPrecision, handle,
          c.is_double ? (c.is_fast ? CLFFT_DOUBLE_FAST : CLFFT_DOUBLE) : (c.is_fast ? CLFFT_SINGLE_FAST : CLFFT_SINGLE));
     set_layout(c);
-    set_side(c, CLFFTX_INPUT, input_user_data);
-    set_side(c, CLFFTX_OUTPUT, output_user_data);
+    set_side(c, CLFFTX_INPUT, attachments.input_user_data);
+    set_side(c, CLFFTX_OUTPUT, attachments.output_user_data);
     if (!c.kinds.empty()) CALL(clfftxSetPlanKinds, handle, c.kinds.size(), c.kinds.data());
-    if (c.convolves) set_convolution(c, spectra);
-    if (c.has_function) set_function(c, spectra);
+    if (c.convolves) set_convolution(c, attachments.filters.get());
+    if (c.has_function) set_function(c, attachments.function_buffers);
     for (auto [direction, scale] :
          {std::pair(CLFFT_FORWARD, c.forward_scale), std::pair(CLFFT_BACKWARD, c.backward_scale)}) {
         if (scale && c.float_scales) CALL(clfftSetPlanScale, handle, direction, float(*scale));
         else if (scale) CALL(clfftxSetPlanScale, handle, direction, *scale);
     }
-    CALL(clfftBakePlan, handle, 1, &device.queue, nullptr, nullptr);
 }
 
-size_t Plan::scratch_bytes() const {
+void ClfftPlan::set_batch(size_t batch) { CALL(clfftSetPlanBatchSize, handle, batch); }
+
+void ClfftPlan::set_callback(clfftCallbackType type, const std::string &source, int local_bytes, cl_mem user_data) {
+    CALL(clfftSetPlanCallback, handle, type == PRECALLBACK ? "pre" : "post", source.c_str(), local_bytes, type,
+         &user_data, 1);
+}
+
+void ClfftPlan::bake() { CALL(clfftBakePlan, handle, 1, &device.queue, nullptr, nullptr); }
+
+size_t ClfftPlan::scratch_bytes() const {
     size_t bytes = 0;
     CALL(clfftGetTmpBufSize, handle, &bytes);
     return bytes;
 }
 
-std::string Plan::describe(clfftxTopic topic) const {
+std::string ClfftPlan::describe(clfftxTopic topic) const {
     size_t needed = 0;
     CALL(clfftxDescribePlan, handle, topic, 0, nullptr, &needed);
     std::vector<char> text(needed);
@@ -176,16 +165,21 @@ std::string Plan::describe(clfftxTopic topic) const {
     return text.data();
 }
 
-void Plan::run(const Case &c, clfftDirection direction, const std::vector<Buffer> &input,
-               const std::vector<Buffer> &output, cl_mem scratch) {
+void ClfftPlan::enqueue(clfftDirection direction, cl_mem *input, cl_mem *output, cl_mem scratch, cl_event *done) {
+    if (input_offset || output_offset)
+        CALL(clfftxEnqueueTransform, handle, direction, 1, &device.queue, 0, nullptr, done, input, input_offset, output,
+             output_offset, scratch);
+    else
+        check(transform(handle, direction, 1, &device.queue, 0, nullptr, done, input, output, scratch),
+              "clfftEnqueueTransform");
+}
+
+void ClfftPlan::run(const Case &c, clfftDirection direction, const std::vector<Buffer> &input,
+                    const std::vector<Buffer> &output, cl_mem scratch) {
     cl_mem inputs[] = {input.front().get(), input.back().get()},
            outputs[] = {output.front().get(), output.back().get()};
-    cl_mem *results = c.in_place ? nullptr : outputs;
     cl_event done = nullptr;
-    if (c.input.offset || c.output.offset)
-        CALL(clfftxEnqueueTransform, handle, direction, 1, &device.queue, 0, nullptr, &done, inputs, c.input.offset,
-             results, c.output.offset, scratch);
-    else CALL(clfftEnqueueTransform, handle, direction, 1, &device.queue, 0, nullptr, &done, inputs, results, scratch);
+    enqueue(direction, inputs, c.in_place ? nullptr : outputs, scratch, &done);
     check_opencl(clWaitForEvents(1, &done), "clWaitForEvents");
     clReleaseEvent(done);
 }

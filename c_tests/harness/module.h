@@ -4,9 +4,15 @@
 
 #include "basics.h"
 
-// A library will not take a case. After any other exception the device's state is in doubt.
-struct Refusal : std::runtime_error {
+// A library was wrong. After any other exception the device's state is in doubt.
+struct Failure : std::runtime_error {
     using std::runtime_error::runtime_error;
+};
+
+// A library is missing, or will not take a case.
+struct Refusal : Failure {
+    explicit Refusal(const std::string &cause, int status = 0) : Failure(cause), status(status) {}
+    int status;
 };
 
 // A shared library whose names stay out of the global scope, so that two can export the same API.

@@ -1,7 +1,7 @@
 // The callbacks and the spectrum function that cases use: their OpenCL C, and what it computes.
 #pragma once
 
-#include "reference.h"
+#include "array.h"
 
 constexpr int CALLBACK_LOCAL_BYTES = 256;
 

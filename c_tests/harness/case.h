@@ -1,7 +1,8 @@
-// Any transform that the C API can state, as one line of text. README.md in this folder lists the words.
+// Any transform that the C API can state, as one line of text. c_tests/kernels/README.md lists the words.
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "basics.h"
 #include "clfftx.h"
@@ -39,10 +40,11 @@ struct Side {
 
 struct Case {
     std::string line;
+    std::set<std::string> keys; // its words after the kind, without numbers and values
     Domain domain = Domain::c2c;
     std::vector<size_t> lengths, loops;
     std::vector<clfftxKind> kinds;
-    size_t batch = 1, next_batch = 0, repeats = 1;
+    size_t batch = 0, mebibytes = 0, next_batch = 0, repeats = 1;
     Side input, output;
     Fill fill = Fill::random;
     bool is_double = false, is_fast = false, only_forward = false, only_backward = false;
@@ -59,7 +61,11 @@ struct Case {
     static Case parse(const std::string &line, size_t batch = 0);
 
     size_t rank() const { return lengths.size(); }
+    size_t points() const;
     size_t items() const; // transforms of the loops and the batch
+    bool has(const std::string &key) const { return keys.count(key); }
+    bool is_smooth() const;
+    bool is_real_dft() const { return domain == Domain::r2c || domain == Domain::c2r; }
     bool works_in_spectrum() const { return convolves || has_function; }
     bool shares_buffers() const { return in_place || same_buffer; }
     std::vector<clfftDirection> directions() const;
@@ -72,5 +78,3 @@ size_t product(const std::vector<size_t> &factors);
 // The offset of each combination of indices `first` to `last` - 1, the first one fastest.
 std::vector<size_t> offsets_of(const std::vector<size_t> &counts, const std::vector<size_t> &strides, size_t first,
                                size_t last);
-
-std::vector<std::string> random_lines(uint64_t seed, size_t count, size_t most_points, size_t most_mebibytes);

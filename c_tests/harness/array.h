@@ -6,6 +6,7 @@
 #include "case.h"
 
 using Value = std::complex<long double>;
+using Dense = std::vector<Value>;
 
 // Repeated, each is a NaN in half, float and double. They differ, so that a copy of one onto another shows.
 enum Sentinel : uint16_t { INPUT_SENTINEL = 0xfff9, OUTPUT_SENTINEL, SCRATCH_SENTINEL };
@@ -29,6 +30,10 @@ struct View {
     View(const Case &c, const Side &side) : storage{c.storage_of(side)}, side(side) {}
 
     size_t element_bytes() const { return storage.bytes() * side.parts() / side.planes(); }
+    // With the padding after the last transform, which some libraries touch.
+    size_t plane_bytes() const {
+        return std::max(side.end(), side.counts.back() * side.strides.back()) * element_bytes();
+    }
     template <class Planes> auto *scalar(Planes &planes, size_t element, size_t part) const {
         return side.planes() == 2 ? &planes[part][element * storage.bytes()]
                                   : &planes[0][(element * side.parts() + part) * storage.bytes()];
@@ -36,4 +41,22 @@ struct View {
 
     Storage storage;
     const Side &side;
+};
+
+// The stored elements of one side.
+struct Elements : View {
+    Elements(const Case &c, const Side &side);
+
+    // Calls `visit` with the offset of each.
+    template <class Visit> void for_each(Visit visit) const {
+        for (size_t item : items)
+            for (size_t array : arrays)
+                for (size_t point : points) visit(item + array + point);
+    }
+    // A whole packed array for each channel, from the planes that start at `first` and `second`.
+    std::vector<Dense> read_item(const unsigned char *first, const unsigned char *second, size_t item) const;
+
+    // An element's offset is the sum of one of each. An array is one channel of one filter.
+    std::vector<size_t> points, arrays, items;
+    std::vector<size_t> dense_indices; // of the points, in a whole packed array
 };

@@ -84,10 +84,14 @@ void set_word(Case &c, const std::string &key, const std::string &value) {
                                                                     {"per-batch", CLFFTX_FILTERS_PER_BATCH}};
     static const std::map<std::string, Fill> fills = {
         {"constant", Fill::constant}, {"zero", Fill::zero}, {"nan", Fill::nan}};
+    c.keys.insert(key);
     c.has_function |= key == "function";
+    if (key == "padded" || key == "strided") return; // they depend on the other words
     if (flags.count(key)) c.*flags.at(key) = true;
     else if (numbers.count(key)) c.*numbers.at(key) = parse_count(value);
     else if (convolution_flags.count(key)) c.convolution_flags |= convolution_flags.at(key);
+    else if (key == "f32") c.is_double = false;
+    else if (key == "half") c.input.storage = c.output.storage = CLFFTX_HALF;
     else if (key == "loops") c.loops = parse_counts(value, 'x');
     else if (key == "kinds") c.kinds = parse_kinds(value);
     else if (key == "data") c.fill = look_up(fills, value);
@@ -99,6 +103,15 @@ void set_word(Case &c, const std::string &key, const std::string &value) {
     else if (key.rfind("out.", 0) == 0) set_side_word(c.output, key.substr(4), value);
     else
         for (Side *side : {&c.input, &c.output}) set_side_word(*side, key, value);
+}
+
+void set_kind(Case &c, const std::string &kind) {
+    static const std::map<std::string, Domain> domains = {{"c2c", Domain::c2c},  {"r2c", Domain::r2c},
+                                                          {"c2r", Domain::c2r},  {"r2r", Domain::r2r},
+                                                          {"conv", Domain::c2c}, {"rconv", Domain::r2r}};
+    c.domain = domains.count(kind) ? domains.at(kind) : Domain::r2r;
+    c.convolves = kind == "conv" || kind == "rconv";
+    if (!domains.count(kind)) c.kinds = parse_kinds(kind);
 }
 
 void count_indices(const Case &c, Side &side, bool is_input) {
@@ -141,19 +154,40 @@ void lay_out(const Case &c, Side &side) {
     if (side.broadcasts) side.strides.back() = 0;
 }
 
-void resolve(Case &c) {
-    if (c.kinds.size() == 1) c.kinds.resize(c.rank(), c.kinds[0]);
+// Counts packed input in the case's precision, so that no word about layout or storage changes the batch.
+size_t batch_to_fill(const Case &c) {
+    size_t elements = c.domain == Domain::c2r ? product(c.spectrum_extents()) : c.points();
+    size_t parts = c.domain == Domain::c2c || c.domain == Domain::c2r ? 2 : 1;
+    size_t bytes = elements * c.channels * product(c.loops) * parts * (c.is_double ? 8 : 4);
+    return std::max<size_t>(1, c.mebibytes * MIB / bytes);
+}
+
+void check(const Case &c) {
+    double points = std::accumulate(c.lengths.begin(), c.lengths.end(), 1.0, std::multiplies<>());
+    if (!c.rank() || !points || !product(c.loops) || !c.channels || !c.filters || !c.repeats ||
+        (c.has("batch") && !c.batch))
+        throw std::runtime_error("a count is 0 or missing");
+    if (points > 0x1p48 || c.mebibytes > MIB) throw std::runtime_error("more than 2^48 points or 1 TiB of input");
+    if (c.only_backward && (c.domain == Domain::r2c || c.works_in_spectrum()))
+        throw std::runtime_error("r2c, conv and function have no backward direction");
     if (!c.kinds.empty() && c.kinds.size() != c.rank()) throw std::runtime_error("one kind, or one for each axis");
     if (c.domain == Domain::r2r ? c.kinds.empty() && !c.works_in_spectrum()
                                 : !c.kinds.empty() || (c.domain != Domain::c2c && c.works_in_spectrum()))
         throw std::runtime_error("real data with kinds, conv or function is r2r, and nothing else is");
-    if (!c.rank() || !product(c.lengths) || !c.items() || !c.channels || !c.filters || !c.repeats)
-        throw std::runtime_error("a count is 0");
+}
+
+void resolve(Case &c) {
+    if (c.kinds.size() == 1) c.kinds.resize(c.rank(), c.kinds[0]);
+    check(c);
+    if (!c.batch) c.batch = batch_to_fill(c);
+    if (c.has("strided")) c.input.order = c.output.order = {c.rank() + c.loops.size()};
+    if (c.has("padded"))
+        for (size_t extent : c.domain == Domain::c2r ? c.spectrum_extents() : c.lengths)
+            c.input.given_windows.push_back({0, (extent + 1) / 2, 0});
     Side &real = c.domain == Domain::r2c ? c.input : c.output,
          &hermitian = c.domain == Domain::r2c ? c.output : c.input;
-    bool pads_rows = c.in_place && (c.domain == Domain::r2c || c.domain == Domain::c2r) && !c.unaligned &&
-                     !c.default_strides && real.strides.empty() && hermitian.order.empty() &&
-                     hermitian.given_windows.empty();
+    bool pads_rows = c.in_place && c.is_real_dft() && !c.unaligned && !c.default_strides && real.strides.empty() &&
+                     hermitian.order.empty() && hermitian.given_windows.empty();
     for (Side *side : {&c.input, &c.output}) {
         count_indices(c, *side, side == &c.input);
         lay_out(c, *side);
@@ -165,18 +199,19 @@ void resolve(Case &c) {
 } // namespace
 
 Case Case::parse(const std::string &line, size_t batch) try {
-    static const std::map<std::string, Domain> domains = {
-        {"c2c", Domain::c2c}, {"r2c", Domain::r2c}, {"c2r", Domain::c2r}, {"r2r", Domain::r2r}};
     Case c;
     c.line = line;
     std::istringstream words(line);
-    std::string domain, shape;
-    words >> domain >> shape;
-    c.domain = look_up(domains, domain);
-    c.lengths = parse_counts(shape, 'x');
-    for (std::string word; words >> word;) {
+    std::string word;
+    words >> word;
+    set_kind(c, word);
+    for (size_t numbers = 0; words >> word;) {
         size_t equals = word.find('=');
-        set_word(c, word.substr(0, equals), equals == std::string::npos ? "" : word.substr(equals + 1));
+        if (!isdigit(word[0]))
+            set_word(c, word.substr(0, equals), equals == std::string::npos ? "" : word.substr(equals + 1));
+        else if (++numbers == 1) c.lengths = parse_counts(word, 'x');
+        else if (numbers == 2) c.mebibytes = parse_count(word);
+        else throw std::runtime_error("the only numbers are the lengths and the MiB");
     }
     if (batch) c.batch = batch;
     resolve(c);
