@@ -40,7 +40,7 @@ class ClfftApi : public Library {
         if (is_clfftx == (flavour == ClfftFlavour::original))
             throw Refusal(is_clfftx ? "the library found is clfftx" : "the library found is not clfftx");
         if (const char *profile = getenv("CLFFTX_DEVICE_PROFILE")) default_profile = profile;
-        set_up();
+        set_up(module);
     }
 
     Memory &memory() override { return device_memory; }
@@ -55,15 +55,10 @@ class ClfftApi : public Library {
 
     void forget() override {
         IMPORT(module, clfftTeardown)();
-        set_up();
+        set_up(module);
     }
 
   private:
-    void set_up() {
-        clfftSetupData data{clfftVersionMajor, clfftVersionMinor, clfftVersionPatch, 0};
-        IMPORT(module, clfftSetup)(&data);
-    }
-
     Module module;
     ClfftFlavour flavour;
     const TestDevice &device;

@@ -16,8 +16,7 @@ std::vector<TimedCase> choose_cases(const Options &o) {
     if (o.mode == "sweep") return sweep_cases(o.seed, o.count, o.mebibytes);
     if (o.mode == "accuracy") return accuracy_cases(o.seed, o.every_length_to, o.count, o.longest);
     std::vector<TimedCase> cases;
-    for (const std::string &path : o.mode == "cases" ? o.files : std::vector{o.folder + "/cases/" + o.mode + ".txt"})
-        for (const std::string &line : read_lines(path)) cases.emplace_back(line);
+    for (const std::string &line : o.lines()) cases.emplace_back(line);
     return cases;
 }
 
@@ -70,6 +69,7 @@ int run_benchmark(Options options) {
         setenv("POCL_KERNEL_CACHE", "0", 1);
         unsetenv("CLFFT_CACHE_PATH");
     }
+    if (options.mode == "habits") return measure_habits(options, is_gpu) ? 0 : 1;
     Run run{options, choose_cases(options), is_gpu, -1};
     FILE *unnamed = options.csv.empty() ? tmpfile() : nullptr;
     std::string csv = unnamed ? format("/proc/self/fd/%d", fileno(unnamed)) : options.csv;

@@ -6,66 +6,14 @@
 
 #include "library.h"
 #include "report.h"
+#include "timer.h"
 
 namespace {
-
-struct Timing {
-    double seconds, enqueue_seconds;
-};
-
-double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
-}
-
-// Rounds of back-to-back calls, each ended by one wait. Sizing the rounds is the warm-up.
-class Timer {
-  public:
-    Timer(Memory &memory, std::function<void()> enqueue, double round_seconds)
-        : memory(memory), enqueue(std::move(enqueue)) {
-        for (int attempt = 0; attempt < 2; attempt++) calls = std::ceil(round_seconds / run().seconds);
-    }
-
-    void add_round() {
-        // The device may have to switch over from another library's context.
-        enqueue();
-        memory.finish();
-        Timing timing = run();
-        times.push_back(timing.seconds);
-        enqueue_times.push_back(timing.enqueue_seconds);
-    }
-
-    Timing medians() const { return {median(times), median(enqueue_times)}; }
-
-  private:
-    Timing run() {
-        // Later calls of a round may wait for room in the driver's queue, which is not the library's cost.
-        constexpr size_t UNHINDERED_CALLS = 16;
-        size_t first_calls = std::min(calls, UNHINDERED_CALLS);
-        double start = seconds_now();
-        for (size_t call = 0; call < first_calls; call++) enqueue();
-        double enqueued = seconds_now();
-        for (size_t call = first_calls; call < calls; call++) enqueue();
-        memory.finish();
-        return {(seconds_now() - start) / calls, (enqueued - start) / first_calls};
-    }
-
-    Memory &memory;
-    std::function<void()> enqueue;
-    size_t calls = 1;
-    std::vector<double> times, enqueue_times;
-};
-
-// Far above any rounding error, and far below any mistake.
-double largest_right_error(const TimedCase &c) {
-    return c.has_half() ? 2e-3 : c.storage_of(c.output) == CLFFTX_NATIVE ? 1e-11 : 2e-5;
-}
 
 class Worker {
   public:
     Worker(const Run &run, Seat &seat) : run(run), options(run.options), seat(seat) {
-        // The driver loads its compiler at the first build, which no library should be charged for.
-        if (options.plans_cold()) build_program(device, "__kernel void first(__global int *data) { *data = 0; }");
+        if (options.plans_cold()) load_compiler(device);
         for (const std::string &name : options.libraries) entries.emplace_back().name = name;
     }
 
@@ -182,14 +130,13 @@ class Worker {
         entry.plan->enqueue();
         home.finish();
         entry.cell.error = entry.workload->error(home, options.quick);
-        if (!(entry.cell.error <= largest_right_error(c)))
+        if (!(entry.cell.error <= c.largest_right_error()))
             entry.give_up("wrong", format("error %.2g", entry.cell.error));
     }
 
     void time_all() {
         if (workloads.empty()) return;
-        double round_seconds = !run.is_gpu ? (options.quick ? 0.02 : 0.06) : options.quick ? 0.002 : 0.005;
-        int rounds = options.quick ? 3 : 7;
+        double round_seconds = options.round_seconds(run.is_gpu);
         if (copied_name != prepared_name) {
             const Arrays &arrays = workloads.rbegin()->second->arrays(*memory);
             Timer copy(*memory, [&] { arrays.restore_input(); }, round_seconds);
@@ -199,7 +146,7 @@ class Worker {
         }
         // The libraries take turns, so that a drift in the host's speed touches all alike.
         std::map<std::string, Timer> timers;
-        for (int round = 0; round < rounds; round++)
+        for (int round = 0; round < options.rounds(); round++)
             for_each_running([&](Entry &entry) {
                 Memory &home = entry.library->memory();
                 entry.workload->arrays(home).restore_input();

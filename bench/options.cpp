@@ -10,6 +10,7 @@ Modes (default: gpu or cpu, as the device is):
   cases FILE...           these case lists; - is standard input
   sweep                   random cases: --seed S (1), --count N (48), --mib M (256)
   accuracy                errors only: each length to --every N (512), --count N more to --longest N (2^24), --seed S
+  habits [FILE...]        common but costly ways to call the API, each against the plain way
   report CSV...           no run: the table and summary of earlier results
 Options:
   --libraries A,B         of clfftx, portable, cufft, vkfft, clfft, fftw
@@ -25,11 +26,17 @@ Options:
 )";
 
 static void check(const Options &options) {
-    const std::vector<std::string> modes = {"", "gpu", "cpu", "extensions", "cases", "sweep", "accuracy", "report"};
+    const std::vector<std::string> modes = {"",      "gpu",      "cpu",    "extensions", "cases",
+                                            "sweep", "accuracy", "habits", "report"};
     if (!std::count(modes.begin(), modes.end(), options.mode))
         throw std::runtime_error("unknown mode '" + options.mode + "'; see --help");
-    if ((options.mode == "cases" || options.mode == "report") == options.files.empty())
-        throw std::runtime_error("the modes cases and report need files, and the others take none");
+    if (options.mode == "habits") {
+        if (options.prebuild || options.jobs > 1 || !options.libraries.empty() ||
+            !(options.csv + options.markdown + options.speed_chart + options.error_chart).empty())
+            throw std::runtime_error("the mode habits only prints, with one job and its own choice of libraries");
+    } else if ((options.mode == "cases" || options.mode == "report") == options.files.empty()) {
+        throw std::runtime_error("the modes cases and report need files, habits may have some, and the others take none");
+    }
     if (options.libraries.size() > LIBRARY_NAMES.size()) throw std::runtime_error("a library is named twice");
     if (options.jobs > 256) throw std::runtime_error("--jobs is at most 256");
     for (const std::string &name : options.libraries)
@@ -72,4 +79,11 @@ Options Options::parse(int argc, char **argv) {
     o.shard = Shard::parse(shard);
     check(o);
     return o;
+}
+
+std::vector<std::string> Options::lines() const {
+    std::vector<std::string> all;
+    for (const std::string &path : files.empty() ? std::vector{folder + "/cases/" + mode + ".txt"} : files)
+        for (const std::string &line : read_lines(path)) all.push_back(line);
+    return all;
 }

@@ -17,6 +17,9 @@ struct Options {
 
     static Options parse(int argc, char **argv);
 
+    std::vector<std::string> lines() const; // of the files, or else of the mode's own list
     bool is_timed() const { return mode != "accuracy" && !prebuild; }
+    int rounds() const { return quick ? 3 : 7; }
+    double round_seconds(bool is_gpu) const { return is_gpu ? (quick ? 0.002 : 0.005) : quick ? 0.02 : 0.06; }
     bool plans_cold() const { return is_timed() && !quick && !cached; }
 };

@@ -98,7 +98,7 @@ std::string library_table(const Results &results) {
         for (bool smooth : {true, false}) {
             auto error = [=](const Row &row, const std::string &library) {
                 const TimedCase &c = row.shape;
-                return only_if(c.is_double == is_double && c.is_smooth() == smooth && !c.has_half(),
+                return only_if(c.is_double == is_double && c.is_smooth() == smooth && c.output.storage == CLFFTX_NATIVE,
                                row.value(library, &Cell::error));
             };
             std::string title =

@@ -22,6 +22,10 @@ TimedCase::TimedCase(const std::string &text) : Case(parse(text)) {
     if (!backward_scale) backward_scale = 1;
 }
 
+double TimedCase::largest_right_error() const {
+    return output.storage == CLFFTX_HALF ? 2e-3 : storage_of(output) == CLFFTX_NATIVE ? 1e-11 : 2e-5;
+}
+
 bool TimedCase::is_common() const {
     std::set<std::string> common = {"f32", "f64", "batch", "profile", "forward", "kinds", "conv"};
     if (!convolves) common.insert("inplace");

@@ -11,7 +11,8 @@ struct TimedCase : Case {
     clfftDirection direction() const { return directions().front(); }
     bool is_backward() const { return direction() == CLFFT_BACKWARD; }
     size_t bins() const { return product(spectrum_extents()); }
-    bool has_half() const { return input.storage == CLFFTX_HALF || output.storage == CLFFTX_HALF; }
+    // Far above any rounding error, and far below any mistake.
+    double largest_right_error() const;
     // Whether its words and layout are among those that the benchmark can state to other libraries.
     bool is_common() const;
     int cosine_type() const; // 2 to 4 if all axes have that kind of cosine transform, else 0

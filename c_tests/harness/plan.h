@@ -5,6 +5,11 @@
 #include "opencl.h"
 #include "reference.h"
 
+inline void set_up(const Module &library) {
+    clfftSetupData data{clfftVersionMajor, clfftVersionMinor, clfftVersionPatch, 0};
+    IMPORT(library, clfftSetup)(&data);
+}
+
 // The buffers that a plan's settings name.
 struct Attachments {
     Attachments(const TestDevice &device, const Reference &reference);
