@@ -1,5 +1,6 @@
 //! Executes a schedule's launches, one work-group after another, with a group's work-items in step.
 
+use super::counters::{Counters, Knowledge};
 use super::reference::user_function;
 use super::store::{Stamp, Store};
 use crate::ir::index::{Atom, AtomId, Condition, Int, Test, Variable};
@@ -21,15 +22,17 @@ pub struct Machine<'a> {
     pub output_readable: bool,
     /// Calls of the pre-callback and of the post-callback, which here only load and store.
     pub callback_calls: [usize; 2],
+    pub events: BTreeSet<Event>,
 }
 
-/// What the groups of a launch have told each other.
-#[derive(Default)]
-struct Counters {
-    counts: HashMap<i64, u64>,
-    signalled_by: HashMap<usize, i64>,
-    /// The counters that each counter's signallers had waited for.
-    implied: HashMap<i64, BTreeSet<i64>>,
+/// What a run really executed, where a plan's description cannot tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Event {
+    WaitForData,
+    /// A wait for a place in the ring of scratch.
+    WaitForRoom,
+    CrossPower,
+    CrossPowerOfZero,
 }
 
 struct Group<'a, 'b> {
@@ -38,10 +41,12 @@ struct Group<'a, 'b> {
     launch: &'a Launch,
     tables: &'a [Vec<Complex64>],
     counters: &'a mut Counters,
-    awaited: BTreeSet<i64>,
+    knowledge: Knowledge,
     /// The tile and the zero bins, for each lane.
     local: Vec<Store>,
+    /// With the phase of buffers.
     now: Stamp,
+    local_phase: usize,
     step: i64,
     atoms: HashMap<AtomId, Rc<Vec<i64>>>,
     /// Each value for every work-item and lane.
@@ -63,21 +68,17 @@ impl Machine<'_> {
                     launch,
                     tables: &tables,
                     counters: &mut counters,
-                    awaited: BTreeSet::new(),
+                    knowledge: Knowledge::default(),
                     local: sizes.into_iter().map(|cells| Store::new(2 * cells, 1)).collect(),
                     now: Stamp { launch: number, group, phase: 0, item: None },
+                    local_phase: 0,
                     step: 0,
                     atoms: HashMap::new(),
                     values: vec![],
                 };
                 running.block(&program.body, &(0..program.group_size as usize).collect::<Vec<_>>());
             }
-            let words = schedule.counter_bytes(batch) as i64 / 4;
-            assert!(
-                counters.counts.keys().all(|word| (1..words).contains(word)),
-                "counters lie in their buffer"
-            );
-            assert!(counters.counts.values().all(|&count| count == 0), "a launch leaves its counters zero");
+            counters.finish(schedule.counter_bytes(batch) as i64 / 4);
         }
         self.stores.pop();
     }
@@ -169,8 +170,13 @@ impl Group<'_, '_> {
         (self.program.group_size * self.program.lanes) as usize
     }
 
-    fn synchronise(&mut self, active: &[usize]) {
+    fn local_barrier(&mut self, active: &[usize]) {
         assert_eq!(active.len() as u64, self.program.group_size, "every work-item reaches a barrier");
+        self.local_phase += 1;
+    }
+
+    fn global_barrier(&mut self, active: &[usize]) {
+        self.local_barrier(active);
         self.now.phase += 1;
     }
 
@@ -222,28 +228,26 @@ impl Group<'_, '_> {
                         self.machine.stores[store].peek(at, side.scalar.bytes());
                     }
                 }
-                Statement::Barrier { .. } => self.synchronise(active),
+                Statement::Barrier { global: false } => self.local_barrier(active),
+                Statement::Barrier { global: true } => self.global_barrier(active),
                 Statement::TakeTicket { tickets } => {
-                    self.synchronise(active);
+                    self.local_barrier(active);
                     assert_eq!(self.int(tickets)[0] as u64, self.launch.groups);
                 }
-                Statement::Await { counter, signals, waiters, guard, .. } => {
-                    self.synchronise(active);
+                Statement::Await { counter, signals, waiters, guard, carries_data } => {
+                    self.global_barrier(active);
                     if self.condition(guard)[0] {
                         let word = self.int(counter)[0];
-                        let count = self.counters.counts.entry(word).or_default();
-                        assert!(*count >= signals, "only lower tickets are awaited");
-                        *count = (*count + 1) % (signals + waiters);
-                        self.awaited.extend(self.counters.implied[&word].iter().chain([&word]));
+                        self.counters.wait(word, signals, waiters, carries_data, &mut self.knowledge);
+                        let event = if carries_data { Event::WaitForData } else { Event::WaitForRoom };
+                        self.machine.events.insert(event);
                     }
                 }
-                Statement::Signal { counter, guard, .. } => {
-                    self.synchronise(active);
+                Statement::Signal { counter, guard, carries_data } => {
+                    self.global_barrier(active);
                     if self.condition(guard)[0] {
-                        let word = self.int(counter)[0];
-                        *self.counters.counts.entry(word).or_default() += 1;
-                        self.counters.signalled_by.insert(self.now.group, word);
-                        self.counters.implied.entry(word).or_default().extend(&self.awaited);
+                        let (word, Stamp { group, phase, .. }) = (self.int(counter)[0], self.now);
+                        self.counters.signal(word, group, phase, carries_data, &self.knowledge);
                     }
                 }
             }
@@ -260,6 +264,10 @@ impl Group<'_, '_> {
             }
             _ => (vec![], vec![]),
         };
+        if let Expression::Unit(product) = *expression {
+            let is_zero = self.get(product, active[0] * lanes) == Complex64::default();
+            self.machine.events.insert(if is_zero { Event::CrossPowerOfZero } else { Event::CrossPower });
+        }
         let tests: Vec<_> = tests.into_iter().map(|test| self.condition(test)).collect();
         let numbers: Vec<_> = numbers.into_iter().map(|number| self.int(number)).collect();
         let each = (0..self.slots()).map(|slot| {
@@ -345,20 +353,19 @@ impl Group<'_, '_> {
             port => packed(2 * lane + usize::from(port == Port::ZeroBins), 0, 1),
         };
         assert!(access.port != Port::Output || stored.is_some() || self.machine.output_readable);
-        let stores = if matches!(access.port, Port::Tile | Port::ZeroBins) {
-            &mut self.local
+        let (stores, phase) = if matches!(access.port, Port::Tile | Port::ZeroBins) {
+            (&mut self.local, self.local_phase)
         } else {
-            &mut self.machine.stores
+            (&mut self.machine.stores, self.now.phase)
         };
-        let now = Stamp { item: Some(item), ..self.now };
-        let has_finished =
-            |group| self.counters.signalled_by.get(&group).is_some_and(|word| self.awaited.contains(word));
+        let now = Stamp { item: Some(item), phase, ..self.now };
+        let known = |other: Stamp| self.counters.order(other.group, other.phase, &self.knowledge);
         let mut parts = stored.map_or([0.0; 2], |value| [value.re, value.im]);
         let count = if access.element == Element::Real { 1 } else { 2 };
         for (part, (store, at, bytes)) in parts.iter_mut().zip(places).take(count) {
             match stored {
-                Some(_) => stores[store].write(at, bytes, *part, now, &has_finished),
-                None => *part = stores[store].read(at, bytes, now, &has_finished),
+                Some(_) => stores[store].write(at, bytes, *part, now, &known),
+                None => *part = stores[store].read(at, bytes, now, &known),
             }
         }
         Complex64::new(parts[0], parts[1])

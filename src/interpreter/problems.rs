@@ -18,12 +18,22 @@ fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
 /// Small devices reach at small sizes what real ones do at large sizes.
 pub fn device(rng: &mut Rng) -> Device {
     let local = pick(rng, &[1024, 2048, 4096, 16384, 1 << 20]);
-    let (facts, shape) = match rng.u32(..4) {
-        0 => (Facts::avx2_cpu(), format!("local={}", 8 * local)),
-        1 => (Facts::h100(), format!("local={local},cache={}", pick(rng, &[16384, 65536]))),
-        _ => (Facts::h100(), format!("local={local},group={}", pick(rng, &[1, 16, 64, 256, 1024]))),
+    let (cache, group) = (pick(rng, &[16384, 65536]), pick(rng, &[1, 16, 64, 256, 1024]));
+    let (facts, portable, profile) = match rng.u32(..8) {
+        0 | 1 => (Facts::avx2_cpu(), false, format!("local={}", 8 * local)),
+        2 | 3 => (Facts::h100(), false, format!("local={local},cache={cache}")),
+        4 | 5 => (Facts::h100(), false, format!("local={local},group={group}")),
+        6 => (Facts::h100(), true, format!("local={local},group={group}")),
+        // Passes trail each other here without any of NVIDIA's means.
+        _ => (Facts::avx2_cpu(), false, format!("gpu,local={local},cache={cache}")),
     };
-    Device::new(&facts, false, &shape).unwrap()
+    Device::new(&facts, portable, &profile).unwrap()
+}
+
+/// So little local memory and cache that short transforms take several passes, and a batch goes round the ring.
+pub fn trailing_device(rng: &mut Rng) -> Device {
+    let facts = if rng.bool() { Facts::h100() } else { Facts::avx2_cpu() };
+    Device::new(&facts, false, &format!("gpu,local={},cache=16384", pick(rng, &[1024, 2048]))).unwrap()
 }
 
 fn length(rng: &mut Rng, most: u64) -> u64 {
@@ -78,7 +88,7 @@ fn convolution(rng: &mut Rng, bins: &[u64], channels: Loop, filters: Loop) -> Co
     Convolution {
         conjugate_input: one_in(rng, 4),
         conjugate_filter: one_in(rng, 4),
-        cross_power: false,
+        cross_power: one_in(rng, 4),
         symmetric: rng.bool(),
         filters_per_batch: one_in(rng, 4),
         spectrum_distance: bins
@@ -93,8 +103,8 @@ fn convolution(rng: &mut Rng, bins: &[u64], channels: Loop, filters: Loop) -> Co
     }
 }
 
-/// `extended` allows what only clfftx.h can ask for.
-pub fn problem(rng: &mut Rng, extended: bool, mut points: u64) -> (Problem, Usage) {
+/// `extended` allows what only clfftx.h can ask for. The batch is a multiple of one of `batches`.
+pub fn problem(rng: &mut Rng, extended: bool, mut points: u64, batches: &[u64]) -> (Problem, Usage) {
     let precision = pick(rng, &[Precision::Single, Precision::Single, Precision::Double]);
     let (is_trigonometric, convolves) = (extended && one_in(rng, 3), extended && one_in(rng, 3));
     let has_function = extended && one_in(rng, 6);
@@ -107,7 +117,7 @@ pub fn problem(rng: &mut Rng, extended: bool, mut points: u64) -> (Problem, Usag
     let mut counts =
         [convolves, convolves, extended, true]
             .map(|may| if may && one_in(rng, 2) { rng.u64(2..4) } else { 1 });
-    counts[3] *= pick(rng, &[1, 1, 3, 8]);
+    counts[3] *= pick(rng, batches);
     points = (points / counts.iter().product::<u64>()).max(8);
     let rank = pick(rng, &[1, 1, 2, 2, 3, if extended { 5 } else { 3 }]);
     let mut axes: Vec<(Kind, u64)> = (0..rank)

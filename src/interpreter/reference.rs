@@ -5,6 +5,9 @@ use rustfft::num_complex::Complex64;
 use rustfft::{FftDirection, FftPlanner};
 use std::f64::consts::PI;
 
+/// Cross-power divides by a product's magnitude, so below this it would mostly magnify rounding errors.
+const FAINT: f64 = 1e-2;
+
 /// Stands in for a user's spectrum function. It depends on every coordinate and on the transform's number.
 pub fn user_function(value: Complex64, numbers: &[u64]) -> Complex64 {
     value * (1.0 + numbers.iter().zip(1..).map(|(number, weight)| (number * weight % 7) as f64).sum::<f64>())
@@ -99,7 +102,8 @@ fn transform(problem: &Problem, data: &mut [Complex64], backward: bool) {
     }
 }
 
-fn work_in_spectrum(problem: &Problem, data: &[Complex64], filter: &[Complex64]) -> Vec<Complex64> {
+/// Zeroes the filter's entries that make a faint product of cross-power; other products may have used them.
+fn work_in_spectrum(problem: &Problem, data: &[Complex64], filter: &mut [Complex64]) -> Vec<Complex64> {
     let (extents, rank) = (full_extents(problem), problem.axes.len());
     let conjugated = |value: Complex64, yes| if yes { value.conj() } else { value };
     let each = indices(&extents).map(|index| {
@@ -118,18 +122,24 @@ fn work_in_spectrum(problem: &Problem, data: &[Complex64], filter: &[Complex64])
             let stored = (0..size)
                 .flat_map(|r| (0..size).map(move |s| (r, s)))
                 .filter(|(r, s)| !c.symmetric || r <= s);
-            let term = |column: u64| {
+            let place = |column: u64| {
                 let entry =
                     stored.clone().position(|at| at == (row, column) || c.symmetric && at == (column, row));
-                let weight = filter
-                    [(within + (set * c.entries() + entry.unwrap() as u64) * c.spectrum_distance) as usize];
+                (within + (set * c.entries() + entry.unwrap() as u64) * c.spectrum_distance) as usize
+            };
+            let term = |column: u64| {
                 let mut from = index.clone();
                 from[rank] = column;
                 conjugated(data[flat(&from, &extents)], c.conjugate_input)
-                    * conjugated(weight, c.conjugate_filter)
+                    * conjugated(filter[place(column)], c.conjugate_filter)
             };
             value = (0..size).map(term).sum();
-            value /= if c.cross_power { value.norm() } else { 1.0 };
+            if c.cross_power && value.norm() < FAINT {
+                (0..size).for_each(|column| filter[place(column)] = Complex64::default());
+                value = Complex64::default();
+            } else if c.cross_power {
+                value /= value.norm();
+            }
         }
         match problem.function {
             Some(_) => user_function(
@@ -142,18 +152,25 @@ fn work_in_spectrum(problem: &Problem, data: &[Complex64], filter: &[Complex64])
     each.collect()
 }
 
-/// The unscaled full array of results. `input` gives the element at an address.
+/// The unscaled full array of results. `input` gives the element at an address. For cross-power it
+/// edits `filter` until every product is either well away from zero or exactly zero, however it is rounded.
 pub fn solve(
     problem: &Problem,
     backward: bool,
     mut input: impl FnMut(u64) -> Complex64,
-    filter: &[Complex64],
+    filter: &mut [Complex64],
 ) -> Vec<Complex64> {
     let mut data = vec![Complex64::default(); full_extents(problem).iter().product::<u64>() as usize];
     elements(problem, false).into_iter().for_each(|(address, place)| data[place] = input(address));
     if problem.works_in_spectrum() {
         transform(problem, &mut data, false);
-        data = work_in_spectrum(problem, &data, filter);
+        data = loop {
+            let before = filter.to_vec();
+            let products = work_in_spectrum(problem, &data, filter);
+            if before == filter {
+                break products;
+            }
+        };
     }
     transform(problem, &mut data, backward || problem.works_in_spectrum());
     data

@@ -1,11 +1,13 @@
 //! Memory that remembers who touched each cell.
 
+use super::counters::Order;
+
 /// Who made an access, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
     pub launch: usize,
     pub group: usize,
-    /// The number of barriers passed.
+    /// The number of barriers passed that order this kind of memory.
     pub phase: usize,
     /// `None` for several work-items.
     pub item: Option<usize>,
@@ -25,14 +27,14 @@ pub struct Store {
     cell_bytes: u64,
 }
 
-/// Tells whether an earlier group of the launch is known to have finished.
-pub type HasFinished<'a> = &'a dyn Fn(usize) -> bool;
+/// What the running group knows of another group's access in this launch.
+pub type Known<'a> = &'a dyn Fn(Stamp) -> Option<Order>;
 
 impl Stamp {
-    fn follows(self, earlier: Option<Stamp>, has_finished: HasFinished) -> bool {
+    fn follows(self, earlier: Option<Stamp>, needed: Order, known: Known) -> bool {
         match earlier.filter(|earlier| earlier.launch == self.launch) {
             None => true,
-            Some(earlier) if earlier.group != self.group => has_finished(earlier.group),
+            Some(earlier) if earlier.group != self.group => known(earlier) >= Some(needed),
             Some(earlier) => earlier.phase < self.phase || earlier.item == self.item,
         }
     }
@@ -62,9 +64,10 @@ impl Store {
         cells[0].content = Some((value, bytes));
     }
 
-    pub fn read(&mut self, at: u64, bytes: u64, now: Stamp, has_finished: HasFinished) -> f64 {
+    pub fn read(&mut self, at: u64, bytes: u64, now: Stamp, known: Known) -> f64 {
         for cell in self.cells(at, bytes) {
-            assert!(now.follows(cell.writer, has_finished), "{now:?} reads what {:?} writes", cell.writer);
+            let writer = cell.writer;
+            assert!(now.follows(writer, Order::Visible, known), "race: {now:?} reads what {writer:?} writes");
             let is_shared =
                 cell.readers[1].is_some_and(|last| Stamp { item: now.item, ..last } == now && last != now);
             cell.readers[0] = cell.readers[0].filter(|first| first.launch == now.launch).or(Some(now));
@@ -73,10 +76,15 @@ impl Store {
         self.peek(at, bytes).expect("only what was written is read")
     }
 
-    pub fn write(&mut self, at: u64, bytes: u64, value: f64, now: Stamp, has_finished: HasFinished) {
+    pub fn write(&mut self, at: u64, bytes: u64, value: f64, now: Stamp, known: Known) {
         for cell in self.cells(at, bytes) {
-            for earlier in [cell.writer, cell.readers[0], cell.readers[1]] {
-                assert!(now.follows(earlier, has_finished), "{now:?} overwrites what {earlier:?} uses");
+            let [first, last] = cell.readers;
+            for (earlier, needed) in [(cell.writer, Order::Landed), (first, Order::Made), (last, Order::Made)]
+            {
+                assert!(
+                    now.follows(earlier, needed, known),
+                    "race: {now:?} overwrites what {earlier:?} uses"
+                );
             }
             (cell.writer, cell.readers) = (Some(now), [None; 2]);
         }
