@@ -1,0 +1,204 @@
+/* clfftx.h: what clfftx offers beyond clFFT, on ordinary plan handles.
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * Set the `size` field of every struct to its sizeof, also before a getter
+ * fills it, and zero the fields that you do not use. Each setter unbakes the
+ * plan and changes nothing when it fails. Combinations are checked at bake.
+ *
+ * A getter of a list reads the array's capacity from *count and stores the
+ * list's length there. With a NULL array it stores only the length.
+ *
+ * Strides and offsets count elements: one complex number of interleaved data,
+ * one scalar of real or planar data.
+ */
+#ifndef CLFFTX_H
+#define CLFFTX_H
+
+#include "clFFT.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CLFFTX_MAX_AXES 8
+#define CLFFTX_MAX_LOOPS 8
+#define CLFFTX_MAX_CHANNELS 8
+#define CLFFTX_MAX_BUFFERS 8
+
+/* Why this thread's last failed call failed; "" if none has. The text stays
+ * valid until the thread's next failure. */
+CLFFTAPI const char *clfftxGetErrorMessage(void);
+
+/* ---- Axes and loops ---- */
+
+typedef struct clfftxAxis_ {
+    size_t size;
+    size_t length;
+    size_t inStride;
+    size_t outStride;
+} clfftxAxis;
+
+/* Replaces the plan's dimension, lengths and strides by 1 to 8 transformed
+ * axes. Real transforms halve axes[0]. A backward scale that was never set
+ * follows the new lengths. */
+CLFFTAPI clfftStatus clfftxSetPlanAxes(clfftPlanHandle plan, size_t count, const clfftxAxis *axes);
+CLFFTAPI clfftStatus clfftxGetPlanAxes(clfftPlanHandle plan, size_t *count, clfftxAxis *axes);
+
+/* Repeats the transform over 1 to 8 nested loops. The last loop is the plan's
+ * batch size and distances, so clfftSetPlanBatchSize changes its length. */
+CLFFTAPI clfftStatus clfftxSetPlanLoops(clfftPlanHandle plan, size_t count, const clfftxAxis *loops);
+CLFFTAPI clfftStatus clfftxGetPlanLoops(clfftPlanHandle plan, size_t *count, clfftxAxis *loops);
+
+/* ---- Cosine and sine transforms ---- */
+
+/* FFTW's unnormalised REDFT00, 10, 01, 11 and RODFT00, 10, 01, 11. */
+typedef enum clfftxKind_ {
+    CLFFTX_DFT = 0,
+    CLFFTX_DCT1 = 1,
+    CLFFTX_DCT2 = 2,
+    CLFFTX_DCT3 = 3,
+    CLFFTX_DCT4 = 4,
+    CLFFTX_DST1 = 5,
+    CLFFTX_DST2 = 6,
+    CLFFTX_DST3 = 7,
+    CLFFTX_DST4 = 8
+} clfftxKind;
+
+/* One kind for each axis; a count of 0 restores the DFT. Cosine and sine kinds
+ * make both sides real and do not mix with CLFFTX_DFT. CLFFT_BACKWARD runs the
+ * inverse kinds, and a backward scale that was never set makes the round trip
+ * exact. */
+CLFFTAPI clfftStatus clfftxSetPlanKinds(clfftPlanHandle plan, size_t count, const clfftxKind *kinds);
+CLFFTAPI clfftStatus clfftxGetPlanKinds(clfftPlanHandle plan, size_t *count, clfftxKind *kinds);
+
+/* ---- Scale in double ---- */
+
+CLFFTAPI clfftStatus clfftxSetPlanScale(clfftPlanHandle plan, clfftDirection direction, double scale);
+CLFFTAPI clfftStatus clfftxGetPlanScale(clfftPlanHandle plan, clfftDirection direction, double *scale);
+
+/* ---- Zero padding and cropping ---- */
+
+typedef enum clfftxSide_ { CLFFTX_INPUT = 0, CLFFTX_OUTPUT = 1 } clfftxSide;
+
+/* The part of an axis that a buffer holds: `count` indices from `start` on,
+ * followed directly by the axis's last `tail` indices (its negative
+ * frequencies). All other indices are zero on input and dropped on output.
+ * A window of all zeros is the whole axis. The halved axis of a Hermitian side
+ * has length/2 + 1 indices and no tail. */
+typedef struct clfftxWindow_ {
+    size_t size;
+    size_t start;
+    size_t count;
+    size_t tail;
+} clfftxWindow;
+
+/* One window for each axis; a count of 0 removes them. */
+CLFFTAPI clfftStatus clfftxSetPlanWindows(clfftPlanHandle plan, clfftxSide side, size_t count,
+                                          const clfftxWindow *windows);
+CLFFTAPI clfftStatus clfftxGetPlanWindows(clfftPlanHandle plan, clfftxSide side, size_t *count,
+                                          clfftxWindow *windows);
+
+/* ---- Storage types ---- */
+
+/* How a side's scalars are stored; arithmetic keeps the plan's precision.
+ * The integer types hold real data only, and are rounded to nearest even and
+ * saturated on store. A side with a callback must be CLFFTX_NATIVE. */
+typedef enum clfftxStorage_ {
+    CLFFTX_NATIVE = 0, /* the plan's precision */
+    CLFFTX_HALF = 1,
+    CLFFTX_FLOAT = 2,
+    CLFFTX_U8 = 3,
+    CLFFTX_U16 = 4,
+    CLFFTX_S16 = 5
+} clfftxStorage;
+
+CLFFTAPI clfftStatus clfftxSetPlanStorage(clfftPlanHandle plan, clfftxSide side, clfftxStorage storage);
+CLFFTAPI clfftStatus clfftxGetPlanStorage(clfftPlanHandle plan, clfftxSide side, clfftxStorage *storage);
+
+/* ---- Work in the spectrum ----
+ *
+ * A plan with a convolution or a spectrum function runs the forward transform,
+ * the convolution's product, the function, then the backward transform. It
+ * applies both scales and ignores the direction argument. If either layout is
+ * CLFFT_REAL, both sides are real. */
+
+#define CLFFTX_CONJUGATE_INPUT 0x1u  /* correlation: conj(input) * filter */
+#define CLFFTX_CONJUGATE_FILTER 0x2u /* correlation: input * conj(filter) */
+#define CLFFTX_CROSS_POWER 0x4u      /* divide each product by its magnitude; 0 stays 0 */
+#define CLFFTX_SYMMETRIC 0x8u        /* the channel matrix holds only its upper triangle */
+#define CLFFTX_FILTERS_PER_BATCH 0x10u /* each transform of the batch has its own filters */
+
+/* `spectra` holds forward transforms of the plan's lengths and precision:
+ * interleaved complex, Hermitian for real data, real for cosine and sine kinds.
+ * They are ordered by batch (with CLFFTX_FILTERS_PER_BATCH), then by filter,
+ * then by matrix entry, row by row. Output channel r is the sum over c of
+ * entry (r, c) times input channel c. The plan retains the buffer. */
+typedef struct clfftxConvolution_ {
+    size_t size;
+    cl_mem spectra;
+    size_t flags;
+    size_t spectrumStrides[CLFFTX_MAX_AXES]; /* all 0: packed, with halved rows for real data */
+    size_t spectrumDistance;                 /* between spectra; 0: packed */
+    size_t filterCount;                      /* outputs for each input; 0 means 1 */
+    size_t filterOutStride;
+    size_t channelCount; /* 0 means 1 */
+    size_t channelInStride;
+    size_t channelOutStride;
+} clfftxConvolution;
+
+/* NULL removes the convolution. The getter then reports NULL spectra. */
+CLFFTAPI clfftStatus clfftxSetPlanConvolution(clfftPlanHandle plan, const clfftxConvolution *convolution);
+CLFFTAPI clfftStatus clfftxGetPlanConvolution(clfftPlanHandle plan, clfftxConvolution *convolution);
+
+/* `source` is OpenCL C that defines
+ *
+ *     T name(T value, const long *bin, long transform,
+ *            __global const void *buffer0, ...)   one for each buffer
+ *
+ * T is float2 or double2, or float or double for cosine and sine kinds.
+ * bin[a] is the index along axis a, from 0. `transform` numbers the transforms
+ * of one enqueue: channel fastest, then filter, then the loops in order.
+ * The plan copies the strings and retains the buffers. */
+typedef struct clfftxSpectrumFunction_ {
+    size_t size;
+    const char *name;
+    const char *source;
+    size_t bufferCount;
+    cl_mem buffers[CLFFTX_MAX_BUFFERS];
+} clfftxSpectrumFunction;
+
+/* NULL removes the function. The getter then reports a NULL name; otherwise
+ * its strings last until the function is replaced or the plan is destroyed. */
+CLFFTAPI clfftStatus clfftxSetPlanSpectrumFunction(clfftPlanHandle plan, const clfftxSpectrumFunction *function);
+CLFFTAPI clfftStatus clfftxGetPlanSpectrumFunction(clfftPlanHandle plan, clfftxSpectrumFunction *function);
+
+/* ---- Offsets ---- */
+
+/* clfftEnqueueTransform with each side starting at an element offset. An
+ * in-place plan ignores outputBuffers but uses both offsets. Callbacks receive
+ * the buffer's base, and indices that include the offset. */
+CLFFTAPI clfftStatus clfftxEnqueueTransform(clfftPlanHandle plan, clfftDirection direction,
+                                            cl_uint numQueuesAndEvents, cl_command_queue *queues,
+                                            cl_uint numWaitEvents, const cl_event *waitEvents,
+                                            cl_event *outEvents, cl_mem *inputBuffers, size_t inputOffset,
+                                            cl_mem *outputBuffers, size_t outputOffset, cl_mem tmpBuffer);
+
+/* ---- A plan in words ---- */
+
+typedef enum clfftxTopic_ {
+    CLFFTX_PASSES = 0,  /* passes, memory traffic, tables and scratch */
+    CLFFTX_KERNELS = 1, /* the generated OpenCL C */
+    CLFFTX_DEVICE = 2   /* what the planner uses of the device */
+} clfftxTopic;
+
+/* Describes a baked plan for people to read; the wording may change. Stores at
+ * most `capacity` bytes, NUL included, and in *needed (if not NULL) the size of
+ * the whole text with its NUL. */
+CLFFTAPI clfftStatus clfftxDescribePlan(clfftPlanHandle plan, clfftxTopic topic, size_t capacity, char *text,
+                                        size_t *needed);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
