@@ -93,6 +93,7 @@ demo:
 
 TEST_TARGETS = test-rust test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
+-include c_tests/released/released.mk src/ptxas/ptxas.mk
 
 test-rust:
 	$(CARGO) test --workspace

@@ -13,6 +13,8 @@ mod lower;
 mod math;
 mod plan;
 mod problem;
+#[cfg(test)]
+mod ptxas;
 mod registry;
 mod runtime;
 #[cfg(test)]

@@ -14,3 +14,5 @@ mod problems;
 mod reference;
 mod store;
 mod tests;
+
+pub use case::Case;

@@ -1,0 +1,84 @@
+//! Which of the PTX printer's statements and instructions the assembled kernels hold.
+
+use crate::ir::{Expression, Program, Statement};
+use std::collections::BTreeSet;
+
+/// One name for each arm of `kinds`.
+const STATEMENTS: &str = "Butterfly Store Prefetch When Repeat Barrier IssueLoads TakeTicket Await Signal \
+    Load Add Subtract Multiply Nudge Parts Double Scale Orient Select";
+
+#[derive(Default)]
+pub struct Coverage {
+    statements: BTreeSet<&'static str>,
+    instructions: BTreeSet<String>,
+}
+
+fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
+    for statement in body {
+        if let Statement::When(_, inner) | Statement::Repeat(_, inner) = statement {
+            kinds(inner, found);
+        }
+        found.insert(match statement {
+            Statement::Comment(_) => continue,
+            Statement::Butterfly { .. } => "Butterfly",
+            Statement::Store(..) => "Store",
+            Statement::Prefetch(_) => "Prefetch",
+            Statement::When(..) => "When",
+            Statement::Repeat(..) => "Repeat",
+            Statement::Barrier { .. } => "Barrier",
+            Statement::IssueLoads => "IssueLoads",
+            Statement::TakeTicket { .. } => "TakeTicket",
+            Statement::Await { .. } => "Await",
+            Statement::Signal { .. } => "Signal",
+            Statement::Let(_, expression) => match expression {
+                Expression::Load(_) => "Load",
+                Expression::Add(..) => "Add",
+                Expression::Subtract(..) => "Subtract",
+                Expression::Multiply(..) => "Multiply",
+                Expression::Nudge(..) => "Nudge",
+                Expression::Parts(..) => "Parts",
+                Expression::Double(..) => "Double",
+                Expression::Scale(_) => "Scale",
+                Expression::Orient(_) => "Orient",
+                Expression::Select(..) => "Select",
+                Expression::Unit(_) | Expression::Function { .. } => {
+                    unreachable!("these go through OpenCL C")
+                }
+            },
+        });
+    }
+}
+
+/// Each instruction's name with all its suffixes, without its predicate and operands.
+fn instructions(text: &str) -> impl Iterator<Item = &str> {
+    let (_, body) = text.split_once("\n{\n").expect("the kernel has a body");
+    let names =
+        body.split([';', '\n']).filter_map(|own| own.split_whitespace().find(|word| !word.starts_with('@')));
+    names.filter(|name| name.starts_with(|first: char| first.is_ascii_lowercase()))
+}
+
+impl Coverage {
+    /// Returns whether the kernel brought anything new.
+    pub fn add(&mut self, program: &Program, text: &str) -> bool {
+        let before = self.statements.len() + self.instructions.len();
+        kinds(&program.body, &mut self.statements);
+        self.instructions.extend(instructions(text).collect::<BTreeSet<_>>().into_iter().map(String::from));
+        self.statements.len() + self.instructions.len() > before
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.statements.extend(other.statements);
+        self.instructions.extend(other.instructions);
+    }
+
+    pub fn assert_complete(&self) {
+        assert_eq!(self.statements, STATEMENTS.split_whitespace().collect());
+        let lines = include_str!("instructions.txt").lines().filter(|line| !line.starts_with('#'));
+        let listed: BTreeSet<String> = lines.flat_map(str::split_whitespace).map(String::from).collect();
+        let (unseen, unlisted) = (&listed - &self.instructions, &self.instructions - &listed);
+        assert!(
+            unseen.is_empty() && unlisted.is_empty(),
+            "no kernel had {unseen:?}; instructions.txt lacks {unlisted:?}"
+        );
+    }
+}
