@@ -49,12 +49,18 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
     }
 }
 
-/// Each instruction's name with all its suffixes, without its predicate and operands.
-fn instructions(text: &str) -> impl Iterator<Item = &str> {
+/// Each instruction's name with all its suffixes. One with a predicate also counts as, say, `@ld`.
+fn instructions(text: &str) -> BTreeSet<String> {
     let (_, body) = text.split_once("\n{\n").expect("the kernel has a body");
-    let names =
-        body.split([';', '\n']).filter_map(|own| own.split_whitespace().find(|word| !word.starts_with('@')));
-    names.filter(|name| name.starts_with(|first: char| first.is_ascii_lowercase()))
+    let mut found = BTreeSet::new();
+    for mut words in body.split([';', '\n']).map(|instruction| instruction.split_whitespace().peekable()) {
+        let is_predicated = words.next_if(|word| word.starts_with('@')).is_some();
+        // Labels, directives and braces start otherwise.
+        let Some(name) = words.next().filter(|name| name.starts_with(char::is_lowercase)) else { continue };
+        found.extend(is_predicated.then(|| format!("@{}", name.split('.').next().unwrap())));
+        found.insert(name.into());
+    }
+    found
 }
 
 impl Coverage {
@@ -62,7 +68,7 @@ impl Coverage {
     pub fn add(&mut self, program: &Program, text: &str) -> bool {
         let before = self.statements.len() + self.instructions.len();
         kinds(&program.body, &mut self.statements);
-        self.instructions.extend(instructions(text).collect::<BTreeSet<_>>().into_iter().map(String::from));
+        self.instructions.extend(instructions(text));
         self.statements.len() + self.instructions.len() > before
     }
 

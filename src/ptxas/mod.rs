@@ -14,8 +14,8 @@ use crate::{samples, snapshots};
 use assembler::{Architecture, Assembler};
 use coverage::Coverage;
 
-/// Sizes that users run, with large tiles, trailing passes and 64-bit indices among them.
-const REALISTIC: [&str; 10] = [
+/// Sizes that users run, with large tiles and trailing passes among them.
+const REALISTIC: [&str; 9] = [
     "c2c f32 4096 512",
     "c2c f32 8192 512 inplace",
     "c2c f64 1000 512 planar",
@@ -25,7 +25,15 @@ const REALISTIC: [&str; 10] = [
     "c2r f64 64x64x64 512 inplace",
     "dct2 f32 512 512",
     "rconv f32 1024 512",
+];
+/// Assembled where they bring a new form: 64-bit indices, and the stores of tiles that fill the cache.
+const RARE: [&str; 6] = [
     "c2c f32 100 0 strided batch=60000000",
+    "c2c f32 6x1024 0 strided batch=6000000000",
+    "r2c f32 17179869184 0",
+    "dct2 f32 17179869184 0",
+    "c2c f64 8192 512",
+    "c2c f64 8192 512 planar",
 ];
 /// The first seeds are all assembled, the others only if they bring a new form.
 const PLAIN_SEEDS: u64 = 8;
@@ -63,9 +71,9 @@ fn every_form_assembles_for_every_architecture() {
         for case in snapshots::cases::all() {
             assemble(case.name, printed(&case.problem, case.usage, &case.device), false);
         }
-        for line in REALISTIC {
+        for line in REALISTIC.into_iter().chain(RARE) {
             let (problem, usage) = samples::problem(line);
-            assemble(line, printed(&problem, usage, &own), false);
+            assemble(line, printed(&problem, usage, &own), RARE.contains(&line));
         }
         let shrunken = device(architecture, "local=2048,cache=65536");
         for seed in 0..SEEDS {
