@@ -28,11 +28,13 @@ RUST_SOURCES := $(shell find $(wildcard Cargo.* build.rs src cl_templates tool) 
 # ldconfig caches a file under its soname alone, so each soname is a complete library of its own.
 
 AMD_SONAMES = $(addprefix libclAmdFft.Runtime.so.,1 1.8.291 1.10.321)
-LIBRARIES = $(addprefix build/lib/,libclFFT.so.2 $(AMD_SONAMES))
+OTHER_LIBRARIES = $(addprefix build/lib/,libclfftx.so.0 $(AMD_SONAMES))
+LIBRARIES = build/lib/libclFFT.so.2 $(OTHER_LIBRARIES)
 # Each is link:target.
-LINKS = libclFFT.so:libclFFT.so.2 libclFFT.so.2.12.2:libclFFT.so.2 libclAmdFft.Runtime.so:libclAmdFft.Runtime.so.1
+LINKS = libclFFT.so:libclFFT.so.2 libclFFT.so.2.12.2:libclFFT.so.2 libclAmdFft.Runtime.so:libclAmdFft.Runtime.so.1 \
+    libclfftx.so:libclfftx.so.0
 
-# The clAmdFft files defer to a libclFFT.so.2 beside them, so that all names share one set of
+# The other files defer to a libclFFT.so.2 beside them, so that all names share one set of
 # plans. Before 2.32, glibc crashes when it opens such a filter.
 GLIBC_MINOR := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | cut -d. -f2)
 ifeq ($(shell test 0$(GLIBC_MINOR) -ge 32 && echo yes),yes)
@@ -50,7 +52,7 @@ build/lib/exports.ld: build/lib/libclFFT.so.2
 	nm -D --defined-only $< | awk '{ names = names " " $$3; list = list " " $$3 ";" } \
 	    END { print "EXTERN(" names ")\nVERSION { { global:" list " local: *; }; }" }' > $@
 
-build/lib/libclAmdFft.Runtime.so.%: build/lib/exports.ld
+$(OTHER_LIBRARIES): build/lib/exports.ld
 	$(CC) -shared -o $@ -Wl,-soname,$(@F),-Bsymbolic-functions,-z,nodelete,-z,defs,-z,now,--gc-sections,-S \
 	    $(SHARE_PLANS) $(LDFLAGS) $< $(RELEASE)/libclfftx.a -pthread -ldl -lm
 

@@ -35,7 +35,7 @@ chmod 644 "$tree$libdir"/*.so.*
 cat LICENSE-* >"$tree/usr/share/doc/clfftx/copyright"
 mkdir "$tree/DEBIAN"
 echo "activate-noawait ldconfig" >"$tree/DEBIAN/triggers"
-echo "libclFFT 2 libclfft2 (>= $api_version)" >"$tree/DEBIAN/shlibs"
+printf '%s\n' "libclFFT 2 libclfft2 (>= $api_version)" "libclfftx 0 clfftx (>= $version)" >"$tree/DEBIAN/shlibs"
 (cd "$tree" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
 
 # dpkg-shlibdeps insists on a source package around it.

@@ -7,6 +7,7 @@
 static const char *const names[] = {
     "libclAmdFft.Runtime.so", "libclAmdFft.Runtime.so.1", "libclAmdFft.Runtime.so.1.8.291",
     "libclAmdFft.Runtime.so.1.10.321", "libclFFT.so", "libclFFT.so.2", "libclFFT.so.2.12.2",
+    "libclfftx.so", "libclfftx.so.0",
 };
 static const char *name;
 

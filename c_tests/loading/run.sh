@@ -8,8 +8,9 @@ stage=$PWD/build/stage
 flags="$WARNINGS -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -Ic_tests/support"
 ours="-I$stage/include -L$stage/lib"
 support="$objects/support.a -lOpenCL -lfftw3l -lm -ldl -pthread"
-sonames="libclFFT.so.2 libclAmdFft.Runtime.so.1 libclAmdFft.Runtime.so.1.8.291 libclAmdFft.Runtime.so.1.10.321"
-names="$sonames libclFFT.so libclAmdFft.Runtime.so"
+sonames="libclFFT.so.2 libclfftx.so.0 libclAmdFft.Runtime.so.1"
+sonames="$sonames libclAmdFft.Runtime.so.1.8.291 libclAmdFft.Runtime.so.1.10.321"
+names="$sonames libclFFT.so libclfftx.so libclAmdFft.Runtime.so"
 
 run() { LD_LIBRARY_PATH=$stage/lib "$@"; }
 
@@ -63,6 +64,14 @@ links_by_each_name() {
     for name in $names; do
         build_legacy clAmdFft.h clAmdFft -O0 $ours -l:$name
         run "$work/legacy" | grep "clfftx answered from $stage/lib"
+    done
+}
+
+linked_names_share_their_plans() {
+    for order in "-lclfftx -lclFFT -lclAmdFft.Runtime" "-lclAmdFft.Runtime -lclfftx -lclFFT" \
+        "-lclFFT -lclAmdFft.Runtime -lclfftx"; do
+        $CC $flags $ours -o "$work/all" $here/all_names.c -Wl,--no-as-needed $order $support
+        run "$work/all" libclfftx.so.0 libclFFT.so.2 libclAmdFft.Runtime.so.1
     done
 }
 
@@ -134,6 +143,6 @@ without_opencl() {
 }
 
 run_cases headers_in_every_standard each_header_stands_alone constants_equal_clffts version_is_cargos \
-    links_by_each_name built_for_clfft_runs_on_ours each_file_works_alone ldconfig_lists_each_name_first \
-    destdir_install_and_uninstall calls_through_the_pfn_table host_with_its_own_pfn \
+    links_by_each_name linked_names_share_their_plans built_for_clfft_runs_on_ours each_file_works_alone \
+    ldconfig_lists_each_name_first destdir_install_and_uninstall calls_through_the_pfn_table host_with_its_own_pfn \
     calls_from_a_static_destructor without_opencl

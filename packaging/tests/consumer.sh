@@ -9,14 +9,23 @@ right_answer="Bin 0 is 17.000."
 # use_install PREFIX LIBDIR: builds and runs the program through pkg-config and CMake, and runs the tool.
 use_install() {
     rm -rf cmake-build consumer
-    flags=$(PKG_CONFIG_LIBDIR="$2/pkgconfig" pkg-config --cflags --libs 'clFFT >= 2.12')
-    # pkg-config quotes its output for a shell to read.
-    eval "expect 0 '' compile -o consumer source/device.c source/consumer.c -MD $flags -lOpenCL"
-    expect 0 "$work/" grep clFFT.h consumer.d
-    expect 0 "$right_answer" env LD_LIBRARY_PATH="$2" ./consumer
+    for package in 'clfftx >= 0.1' 'clFFT >= 2.12'; do
+        flags=$(PKG_CONFIG_LIBDIR="$2/pkgconfig" pkg-config --cflags --libs "$package")
+        # pkg-config quotes its output for a shell to read.
+        eval "expect 0 '' compile -o consumer source/device.c source/consumer.c -MD $flags -lOpenCL"
+        expect 0 "$work/" grep clFFT.h consumer.d
+        expect 0 "[lib${package%% *}.so." readelf -d consumer
+        expect 0 "$right_answer" env LD_LIBRARY_PATH="$2" ./consumer
+    done
     expect 0 "$right_answer" "$1/bin/clfftx" run -- ./consumer
     expect 0 "" cmake -S source -B cmake-build -DCMAKE_PREFIX_PATH="$1"
     expect 0 "" cmake --build cmake-build
     expect 0 "$right_answer" cmake-build/consumer
+    expect 0 "$right_answer" cmake-build/by-our-name
+    expect 0 "[libclfftx.so.0]" readelf -d cmake-build/by-our-name
     expect 0 "[default]" "$1/bin/clfftx" devices
 }
+
+# shellcheck disable=SC2034 # For the scripts that source this one.
+system_clfft=$(PKG_CONFIG_LIBDIR=/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)/pkgconfig \
+    pkg-config --variable=libdir clFFT)

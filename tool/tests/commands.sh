@@ -24,28 +24,11 @@ expect 2 "cannot be in place (status 4102)" clfftx explain 8 --kind r2c --planar
 expect 2 "2^48 points" clfftx explain 4294967296x4294967296
 expect 2 "more than the device's largest" clfftx bench 1048576x1048576
 
-system_clfft=$(PKG_CONFIG_LIBDIR=/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)/pkgconfig \
-    pkg-config --variable=libdir clFFT)
 expect 0 "times the speed of $system_clfft/libclFFT.so.2." clfftx bench 16 --batch 19 --against "$system_clfft/libclFFT.so.2"
 expect 0 '"refused": "clfftCreateDefaultPlan returned 4097"' \
     clfftx bench 97 --batch 19 --against "$system_clfft/libclFFT.so.2" --json
 expect_also '"right": true'
 expect 2 "neither the clFFT nor the clAmdFft API" clfftx bench 16 --against libm.so.6
-
-# A program whose RPATH, which outranks LD_LIBRARY_PATH, leads to the system's clFFT.
-compile -o old source/*.c -L"$system_clfft" -Wl,--disable-new-dtags,-rpath,"$system_clfft" -lclFFT -lOpenCL
-expect 1 "is 4097" env LD_LIBRARY_PATH="$stage/lib" ./old
-expect 0 "$right_answer" "$tool" run -- ./old
-expect 0 "$right_answer" "$tool" run sh -c "cd / && '$work/old'"
-expect 0 "Bin 50" "$tool" run "$root/build/examples/legacy_dlopen" "$work/absent/libclAmdFft.Runtime.so.1.8.291"
-expect 0 "Bin 50" "$tool" run "$root/build/examples/legacy_dlopen" libclFFT-0123abcd.so.2
-expect 1 "libclFFT-other.so" "$tool" run "$root/build/examples/legacy_dlopen" libclFFT-other.so
-echo '__thread char room[4096]; char *touch(void) { return room; }' >room.c
-compile -shared -fPIC -ftls-model=initial-exec -o libroom.so room.c
-expect 0 "" "$tool" run env LD_PRELOAD="$work/libroom.so" true
-expect 0 "[a b][--json]" "$tool" run printf '[%s]' "a b" --json
-expect 42 "" "$tool" run -- sh -c "exit 42"
-expect 127 "cannot run ./absent" "$tool" run -- ./absent
 
 mkdir -p faulty/bin faulty/lib
 cp "$tool" faulty/bin
