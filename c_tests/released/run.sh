@@ -22,11 +22,11 @@ check_files() {
     done <"$release/files.txt"
 }
 
-# Every enumerator and numeric macro of the old headers has the same value in today's.
+# Every enumerator and numeric macro of the old headers has the same value in today's, except clfftx's version.
 check_constants() {
     {
         printf '#include <stdio.h>\n#include <clAmdFft.h>\n#include <clfftx.h>\nint main(void) {\n'
-        grep -ohE '\b[A-Z][A-Z0-9_]+ = -?[0-9]|#define \w+ [0-9]' "$release"/include/*.h |
+        grep -ohE '\b[A-Z][A-Z0-9_]+ = -?[0-9]|#define \w+ [0-9]' "$release"/include/*.h | grep -v CLFFTX_VERSION |
             sed -E 's/#define //; s/ .*//; s/.*/printf("& %ld\\n", (long)&);/'
         echo '}'
     } >constants.c

@@ -68,11 +68,11 @@ done <<TRANSFORMS
 2 --kind dct1 --storage u16
 2 --kind dct2 --storage s16
 2 --kind dct3 --double --storage float
-2 --kind dct4
-2 --kind dst1
-2 --kind dst2
-2 --kind dst3
-2 --kind dst4
+2 --kind dct4 --double
+2 --kind dst1 --double
+2 --kind dst2 --double
+2 --kind dst3 --double
+2 --kind dst4 --double
 TRANSFORMS
 json 0 clfftx explain 2 --kind c2c --kernels
 has_keys . transform:string passes:string scratch_bytes:number kernels:string
