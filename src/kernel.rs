@@ -1,6 +1,36 @@
 //! A kernel as the driver gets it, and what the runtime must pass to it.
 #![forbid(unsafe_code)]
 
+pub const KERNEL_NAME: &str = "clfftx_transform";
+
+/// The scratch buffer has two regions between which passes alternate, and then the ring of trailing passes.
+pub const REGIONS: usize = 3;
+pub const RING_REGION: usize = 2;
+
+/// What a kernel may assume of every enqueue.
+#[derive(Clone, Copy)]
+pub struct Assumptions {
+    /// Indices that grow with the batch need 64 bits.
+    pub wide: bool,
+    /// The output's buffers are the input's, so one argument can serve both.
+    pub shares_buffers: bool,
+}
+
+/// An array that a kernel loads from or stores to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Port {
+    Input,
+    Output,
+    /// A numbered region of the scratch buffer.
+    Scratch(usize),
+    Filter,
+    Table(usize),
+    /// The work-group's local memory.
+    Tile,
+    /// Local memory for the zero bins of Rader's algorithm.
+    ZeroBins,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
     /// Buffers. The number is the plane.
@@ -38,12 +68,13 @@ pub enum Number {
 }
 
 impl Number {
+    /// Where a region of scratch starts; `None` for the first, which starts the buffer.
     pub fn of_region(region: usize) -> Option<Self> {
         [None, Some(Self::SecondRegion), Some(Self::Ring)][region]
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kernel {
     pub name: String,
     /// A whole program in OpenCL C. Its first line repeats the options.

@@ -17,10 +17,13 @@ mod problem;
 mod ptxas;
 mod registry;
 mod runtime;
-#[cfg(test)]
+#[cfg(any(test, feature = "tuning"))]
 mod samples;
 mod schedule;
 mod settings;
 #[cfg(test)]
 mod snapshots;
+#[cfg(feature = "tuning")]
+#[doc(hidden)]
+pub mod tuning;
 mod validate;

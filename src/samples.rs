@@ -113,13 +113,9 @@ pub fn device(text: &str) -> Device {
         "a100" => nvidia((8, 0), 108),
         "rtx3080" => nvidia((8, 6), 68),
         "b200" => nvidia((10, 0), 148),
-        "small" => Facts {
-            compute_capability: None,
-            local_bytes: 16384,
-            group_size: 64,
-            fma: false,
-            ..nvidia((0, 0), 8)
-        },
+        "small" => {
+            Facts { compute_units: 8, local_bytes: 16384, group_size: 64, fma: false, ..Facts::unknown_gpu() }
+        }
         "cpu" => Facts::avx2_cpu(),
         _ => panic!("no device is called `{name}`"),
     };

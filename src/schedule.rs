@@ -1,15 +1,16 @@
 //! What the planner hands to the runtime: kernels, tables and the launches that run them.
 #![forbid(unsafe_code)]
 
-use crate::back::{self, Form};
-use crate::device::Device;
-use crate::error::Result;
+use crate::back;
+use crate::device::{Device, Forced};
+use crate::error::{failure, Result};
 use crate::ir::Program;
+use crate::kernel::{Assumptions, REGIONS};
 use crate::lower;
-use crate::plan::algorithm::shape::Dim;
-use crate::plan::cost::rough::Costs;
-use crate::plan::launch::scratch::REGIONS;
-use crate::plan::Plan;
+use crate::plan::algorithm::shape::{Dim, End};
+use crate::plan::launch::limits::Limits;
+use crate::plan::launch::scratch::ScratchNeeds;
+use crate::plan::{search, Choices, Plan};
 use crate::problem::{Aliasing, Problem, Usage};
 
 pub use crate::kernel::{Argument, Kernel};
@@ -17,9 +18,11 @@ pub use crate::plan::algorithm::table::Table;
 
 /// Indices below this fit 32 bits, with room for the work-items that fill up the last group.
 const NARROW_LIMIT: u64 = (1 << 32) - (1 << 20);
+/// The plans among which `Forced::Rank` picks.
+const RANKS: usize = 32;
 
 /// Each launch must wait for the one before it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     pub kernel: usize,
     pub groups: u64,
@@ -41,8 +44,8 @@ pub struct Schedule {
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
     plan: Plan,
-    cell_bytes: u64,
-    planes: [usize; 2],
+    /// What the same passes need if the output cannot hold the data between them.
+    scratch_without_output: Option<ScratchNeeds>,
 }
 
 impl Schedule {
@@ -53,25 +56,51 @@ impl Schedule {
 
     /// Also returns what each kernel was printed from.
     pub fn with_programs(problem: &Problem, usage: Usage, device: &Device) -> Result<(Self, Vec<Program>)> {
-        let mut costs = Costs::new(problem, device);
-        let mut plan = Plan::new(problem, usage, &mut costs)?;
+        let limits = Limits::new(problem, device);
+        let choices = match &device.forced {
+            None => search::best(problem, usage, &limits, 1)?.swap_remove(0),
+            Some(Forced::Choices(text)) => text.parse()?,
+            Some(Forced::Rank(rank)) => {
+                let found = search::best(problem, usage, &limits, RANKS)?.into_iter().nth(usize::from(*rank));
+                found.ok_or_else(|| failure!(INVALID_ARG_VALUE, "the search has no plan of rank {rank}"))?
+            }
+        };
+        Self::replay(problem, usage, device, choices)
+    }
+
+    /// The schedule that the choices stand for, and its programs. Fails if they do not suit the problem or the
+    /// device. No estimate has a part in the kernels.
+    pub fn replay(
+        problem: &Problem,
+        usage: Usage,
+        device: &Device,
+        choices: Choices,
+    ) -> Result<(Self, Vec<Program>)> {
+        let limits = Limits::new(problem, device);
+        let mut plan =
+            Plan::build(problem, usage, &limits, choices).map_err(|error| error.about("the choices"))?;
         let narrow = largest_narrow_batch(&plan, problem);
         let wide = problem.batch.count > narrow;
         if !wide {
             plan.largest_batch = plan.largest_batch.min(narrow);
         }
         let mut tables = vec![];
-        let programs: Vec<Program> =
-            plan.launches.iter().map(|launch| lower::program(launch, problem, &costs, &mut tables)).collect();
+        let programs: Vec<Program> = plan
+            .launches
+            .iter()
+            .map(|launch| lower::program(launch, problem, &limits, &mut tables))
+            .collect();
         // Only for one launch: the runtime tells by the arguments whether an earlier one wrote the caller's data.
         let shares_buffers = usage.aliasing == Aliasing::InPlace
             && programs.len() == 1
             && problem.input.planes() == problem.output.planes();
-        let form = Form { wide, shares_buffers };
-        let kernels =
-            programs.iter().map(|program| back::kernel(program, problem, device, &tables, form)).collect();
-        let planes = [problem.input.planes(), problem.output.planes()];
-        Ok((Self { kernels, tables, plan, cell_bytes: costs.complex_bytes * costs.lanes, planes }, programs))
+        let assumptions = Assumptions { wide, shares_buffers };
+        let kernels = programs
+            .iter()
+            .map(|program| back::kernel(program, problem, device, &tables, assumptions))
+            .collect();
+        let scratch_without_output = search::scratch_without_output(&plan, problem, usage, &limits);
+        Ok((Self { kernels, tables, plan, scratch_without_output }, programs))
     }
 
     /// Whether this schedule also solves `problem`, which differs from its own at most in the batch count.
@@ -85,7 +114,7 @@ impl Schedule {
 
     /// What `GetTmpBufSize` reports: enough also for an output that turns out to be write-only.
     pub fn scratch_bytes_for_any_usage(&self, batch: u64) -> u64 {
-        let other = self.plan.scratch_without_output.as_ref().map_or(0, |needs| needs.layout(batch).bytes);
+        let other = self.scratch_without_output.as_ref().map_or(0, |needs| needs.layout(batch).bytes);
         self.scratch_bytes(batch).max(other)
     }
 
@@ -112,7 +141,11 @@ impl Schedule {
     }
 
     pub fn describe(&self, batch: u64) -> String {
-        self.plan.describe(batch, self.cell_bytes, self.planes, self.tables.iter().map(Table::bytes).sum())
+        self.plan.describe(
+            batch,
+            self.tables.iter().map(Table::bytes).sum(),
+            self.scratch_without_output.as_ref(),
+        )
     }
 }
 
@@ -122,9 +155,7 @@ fn largest_narrow_batch(plan: &Plan, problem: &Problem) -> u64 {
     let mut reaches = vec![];
     for launch in &plan.launches {
         for (geometry, ends) in launch.passes.iter().zip(launch.memories.windows(2)) {
-            for (shape, memory) in
-                [&geometry.pass.first().input, &geometry.pass.last().output].into_iter().zip(ends)
-            {
+            for (shape, memory) in End::BOTH.map(|end| geometry.pass.shape(end)).into_iter().zip(ends) {
                 let one = shape.extents.filtered(|dim| dim != Dim::BATCH).span(&memory.strides);
                 let one = memory.interleaving.map_or(one, |interleaving| interleaving.elements);
                 reaches.push((one, memory.growth(Dim::BATCH)));

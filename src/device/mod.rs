@@ -1,152 +1,129 @@
-//! A device as numbers: all that the planner knows of it.
+//! A device as data: all that the planner, the back ends and the runtime know of it.
+//!
+//! The driver gives the `Facts`. The table in `known` adds the `Hardware` and the `Means`, and the driver's name
+//! its `Quirks`. A profile may then lower single limits.
 #![forbid(unsafe_code)]
 
-use crate::error::{Error, Result, Status};
+pub mod amount;
+mod facts;
+mod hardware;
+mod known;
+mod means;
+mod profile;
+mod quirks;
+mod weights;
 
-const KIB: u64 = 1024;
-const MIB: u64 = 1024 * KIB;
-/// Room for a few short lines; the planner needs no more.
-const LEAST_LOCAL_BYTES: u64 = KIB;
+pub use facts::{Driver, Facts};
+pub use hardware::Hardware;
+pub use means::Means;
+pub use profile::Forced;
+pub use quirks::Quirks;
 
-/// What the driver reports.
-#[derive(Clone, Debug)]
-pub struct Facts {
-    /// The device's type is CPU and not also GPU.
-    pub is_cpu: bool,
-    pub compute_units: u64,
-    pub local_bytes: u64,
-    /// The smaller of the largest work-group and its largest first dimension.
-    pub group_size: u64,
-    pub memory_bytes: u64,
-    pub max_allocation: u64,
-    pub fp64: bool,
-    /// `CL_FP_FMA` for floats. Without it, `fma` may be a slow routine.
-    pub fma: bool,
-    /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`.
-    pub float_lanes: u64,
-    /// From `cl_nv_device_attribute_query`, on NVIDIA's own platform only.
-    pub compute_capability: Option<(u32, u32)>,
-}
+use crate::error::Result;
+use profile::{Item, LEAST_LOCAL_BYTES};
+
+/// A CPU driver with narrower vectors than this has none of its own, and spreads work-items over the lanes.
+const LEAST_CPU_LANES: u64 = 4;
+/// No GPU runs larger groups well; CPU drivers report far more.
+const LARGEST_GROUP: u64 = 1024;
+/// The largest group that nearly every GPU takes, whatever the kernel's registers.
+const MODEST_GROUP: u64 = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
     /// Floats in a vector register for the CPU-shaped schedule; `None` selects the GPU-shaped one.
     pub cpu_lanes: Option<u64>,
     pub compute_units: u64,
+    /// The local memory that one group may have.
     pub local_bytes: u64,
     pub reported_local_bytes: u64,
-    /// The local memory of a whole compute unit, where it is known.
-    pub unit_local_bytes: Option<u64>,
     pub group_size: u64,
     pub memory_bytes: u64,
     pub max_allocation: u64,
     pub fp64: bool,
     pub fma: bool,
-    /// Kernels may hold inline PTX.
-    pub ptx: bool,
-    /// The driver builds whole kernels from PTX, with a calling convention that is known.
-    pub takes_assembly: bool,
     /// The cache through which one work-group may hand data to another within a launch; 0 where that is not
     /// known to work.
     pub shared_cache_bytes: u64,
-    overrides: Vec<(String, String)>,
+    /// Passes trail each other whatever the estimate says. It knows nothing of a CPU that a test gave a cache.
+    pub always_trails: bool,
+    pub hardware: Hardware,
+    pub means: Means,
+    pub quirks: Quirks,
+    /// Only builds with the `tuning` feature set it.
+    pub forced: Option<Forced>,
+    driver: Driver,
 }
 
 impl Device {
-    /// `portable` switches off every vendor-specific means. `profile` overrides single numbers, as in
+    /// `portable` switches off every vendor-specific means. `profile` lowers single limits, as in
     /// `gpu,local=16384,group=64,fp64=0`.
     pub fn new(facts: &Facts, portable: bool, profile: &str) -> Result<Self> {
-        let capability = facts.compute_capability.filter(|&capability| !portable && capability >= (8, 0));
-        // NVIDIA's OpenCL reports 48 KiB of local memory, yet builds and runs static arrays up to the
-        // hardware's limit, and does not report the size of its L2 cache.
-        let (local_bytes, shared_cache_bytes) = match capability {
-            Some((8, 0)) => (162 * KIB, 40 * MIB),
-            Some((9, 0) | (10, _)) => (226 * KIB, 50 * MIB),
-            Some((8 | 12, _)) => (98 * KIB, 0),
-            _ => (facts.local_bytes, 0),
-        };
+        let gpu = known::recognise(facts);
         let mut device = Self {
-            // A CPU driver without vector types of its own spreads work-items over the lanes instead.
-            cpu_lanes: Some(facts.float_lanes).filter(|&lanes| facts.is_cpu && lanes >= 4),
+            cpu_lanes: Some(facts.float_lanes).filter(|_| has_vectors(facts)),
             compute_units: facts.compute_units.max(1),
-            local_bytes,
+            local_bytes: gpu.group_local_bytes.unwrap_or(facts.local_bytes),
             reported_local_bytes: facts.local_bytes,
-            unit_local_bytes: (local_bytes > facts.local_bytes).then_some(local_bytes + 2 * KIB),
-            group_size: facts.group_size.clamp(1, 1024),
+            group_size: facts.group_size.clamp(1, LARGEST_GROUP),
             memory_bytes: facts.memory_bytes,
             max_allocation: facts.max_allocation,
             fp64: facts.fp64,
             fma: facts.fma,
-            ptx: capability.is_some(),
-            takes_assembly: capability.is_some_and(|capability| capability < (10, 0)),
-            shared_cache_bytes,
-            overrides: vec![],
+            shared_cache_bytes: if gpu.means.device_fence { gpu.hardware.shared_cache_bytes } else { 0 },
+            always_trails: false,
+            hardware: gpu.hardware,
+            means: gpu.means,
+            quirks: Quirks::new(facts.driver, gpu.means),
+            forced: None,
+            driver: facts.driver,
         };
-        for setting in profile.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
-            device.apply(setting, facts).ok_or_else(|| {
-                let known =
-                    "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, assembly=0 and cache=BYTES";
-                Error::new(
-                    Status::INVALID_ARG_VALUE,
-                    format!("CLFFTX_DEVICE_PROFILE has `{setting}`; it takes {known}"),
-                )
-            })?;
+        if portable {
+            device = device.portable();
         }
+        profile::parse(profile)?.into_iter().for_each(|item| device.apply(item, facts));
         Ok(device)
     }
 
-    fn apply(&mut self, setting: &str, facts: &Facts) -> Option<()> {
-        let (key, text) = setting.split_once('=').unwrap_or((setting, ""));
-        match (key, text.parse::<u64>()) {
-            ("gpu", _) if text.is_empty() => self.cpu_lanes = None,
-            ("cpu", _) if text.is_empty() => self.cpu_lanes = Some(facts.float_lanes.max(4)),
-            ("local", Ok(bytes @ LEAST_LOCAL_BYTES..)) => self.local_bytes = self.local_bytes.min(bytes),
-            ("group", Ok(size @ 1..)) => self.group_size = self.group_size.min(size),
-            ("assembly", Ok(0)) => self.takes_assembly = false,
-            ("fp64", Ok(0)) => self.fp64 = false,
-            // Caches of CPUs are coherent, but llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
-            // On other devices the setting can only lower what is known.
-            ("cache", Ok(bytes)) if facts.is_cpu && facts.float_lanes >= 4 => self.shared_cache_bytes = bytes,
-            ("cache", Ok(bytes)) => self.shared_cache_bytes = self.shared_cache_bytes.min(bytes),
-            _ if cfg!(feature = "tuning") => self.overrides.push((key.into(), text.into())),
-            _ => return None,
-        }
-        Some(())
-    }
-
-    /// One of the planner's constants, which builds with the `tuning` feature let the profile override.
-    pub fn tuned(&self, name: &str, default: u64) -> u64 {
-        self.tuned_lists(name).next().map_or(default, |list| list[0])
-    }
-
-    /// Overrides such as `radices=16x8`.
-    pub fn tuned_lists<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Vec<u64>> + 'a {
-        let matching = self.overrides.iter().filter(move |entry| entry.0 == name);
-        matching.filter_map(|entry| entry.1.split('x').map(|number| number.parse().ok()).collect())
-    }
-
-    /// The device to plan for after the driver refused a kernel made for this one.
-    pub fn smaller(&self) -> Option<Self> {
-        let mut smaller = Self {
-            ptx: false,
-            takes_assembly: false,
+    fn portable(&self) -> Self {
+        Self {
+            local_bytes: self.local_bytes.min(self.reported_local_bytes),
             shared_cache_bytes: 0,
-            unit_local_bytes: None,
+            always_trails: false,
+            means: Means::NONE,
+            quirks: Quirks::new(self.driver, Means::NONE),
             ..self.clone()
-        };
-        smaller.local_bytes = self.local_bytes.min(self.reported_local_bytes);
-        if smaller == *self && self.group_size > 256 {
-            smaller.group_size = 256;
+        }
+    }
+
+    fn apply(&mut self, item: Item, facts: &Facts) {
+        match item {
+            Item::Gpu => self.cpu_lanes = None,
+            Item::Cpu => self.cpu_lanes = Some(facts.float_lanes.max(LEAST_CPU_LANES)),
+            Item::Local(bytes) => self.local_bytes = self.local_bytes.min(bytes),
+            Item::Group(size) => self.group_size = self.group_size.min(size),
+            Item::NoAssembly => self.means.assembly = false,
+            Item::NoFp64 => self.fp64 = false,
+            // Caches of CPUs are coherent, but llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
+            Item::Cache(bytes) if has_vectors(facts) => {
+                (self.shared_cache_bytes, self.always_trails) = (bytes, bytes > 0);
+            }
+            Item::Cache(bytes) => self.shared_cache_bytes = self.shared_cache_bytes.min(bytes),
+            Item::Force(forced) => self.forced = Some(forced),
+        }
+    }
+
+    /// The device to plan for after the driver refused a kernel made for this one: first without vendor-specific
+    /// means, then with smaller groups and less local memory.
+    pub fn smaller(&self) -> Option<Self> {
+        let mut smaller = self.portable();
+        if smaller == *self && self.group_size > MODEST_GROUP {
+            smaller.group_size = MODEST_GROUP;
         } else if smaller == *self {
             smaller.local_bytes = (self.local_bytes / 2).max(LEAST_LOCAL_BYTES).min(self.local_bytes);
             smaller.group_size = (self.group_size / 4).max(1);
         }
         (smaller != *self).then_some(smaller)
-    }
-
-    /// Whether a kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below its required size.
-    pub fn understates_kernel_group_size(&self) -> bool {
-        self.ptx
     }
 
     pub fn describe(&self) -> String {
@@ -157,40 +134,21 @@ impl Device {
         let answer = |yes| if yes { "yes" } else { "no" };
         let cache = match self.shared_cache_bytes {
             0 => "no".into(),
-            bytes => format!("yes, through {} KiB of cache", bytes / KIB),
+            bytes => format!("yes, through {} KiB of cache", bytes >> 10),
         };
         format!(
             "schedule: {schedule}\nlocal memory: {} KiB ({} KiB reported)\ndouble precision: {}\n\
              PTX: {}\nseveral passes in one launch: {cache}\n",
-            self.local_bytes / KIB,
-            self.reported_local_bytes / KIB,
+            self.local_bytes >> 10,
+            self.reported_local_bytes >> 10,
             answer(self.fp64),
-            answer(self.ptx),
+            answer(self.means.uses_ptx()),
         )
     }
 }
 
-#[cfg(test)]
-impl Facts {
-    pub fn h100() -> Self {
-        Self {
-            is_cpu: false,
-            compute_units: 132,
-            local_bytes: 48 * KIB,
-            group_size: 1024,
-            memory_bytes: 80 << 30,
-            max_allocation: 20 << 30,
-            fp64: true,
-            fma: true,
-            float_lanes: 1,
-            compute_capability: Some((9, 0)),
-        }
-    }
-
-    pub fn avx2_cpu() -> Self {
-        let cpu = Self { is_cpu: true, compute_units: 2, compute_capability: None, ..Self::h100() };
-        Self { local_bytes: 512 * KIB, float_lanes: 8, ..cpu }
-    }
+fn has_vectors(facts: &Facts) -> bool {
+    facts.is_cpu && facts.float_lanes >= LEAST_CPU_LANES
 }
 
 #[cfg(test)]
@@ -208,6 +166,17 @@ mod tests {
     #[test]
     fn a_profile_cannot_promise_what_a_gpu_lacks() {
         let device = Device::new(&Facts::h100(), true, "local=1000000,cache=1000000").unwrap();
-        assert_eq!((device.local_bytes, device.shared_cache_bytes), (48 * KIB, 0));
+        assert_eq!((device.local_bytes, device.shared_cache_bytes), (48 << 10, 0));
+    }
+
+    #[test]
+    fn a_drivers_habits_outlast_the_portable_switch() {
+        for portable in [false, true] {
+            let habits = [Facts::h100(), Facts::avx2_cpu(), Facts::unknown_gpu()].map(|facts| {
+                let quirks = Device::new(&facts, portable, "").unwrap().quirks;
+                (quirks.builds_may_overlap, quirks.binary_costs_a_build)
+            });
+            assert_eq!(habits, [(true, false), (true, true), (false, false)]);
+        }
     }
 }

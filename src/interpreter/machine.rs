@@ -109,7 +109,7 @@ impl Group<'_, '_> {
             Atom::Variable(variable, _) => self.for_items(|item| match variable {
                 Variable::WorkItem => item as i64,
                 Variable::Group | Variable::Ticket => self.now.group as i64,
-                Variable::Step => self.step,
+                Variable::Iteration => self.step,
                 Variable::FirstBatch => self.launch.first_batch as i64,
                 Variable::BatchCount => self.launch.batch_count as i64,
                 Variable::Lane => unreachable!("accesses are spelled out lane by lane"),
@@ -282,7 +282,7 @@ impl Group<'_, '_> {
                 Expression::Multiply(a, b) => get(a) * get(b),
                 Expression::Nudge(a, b) => get(a) + get(a) * get(b),
                 Expression::Parts(re, im) => Complex64::new(part(re), part(im)),
-                Expression::Double(a, power) => get(a) * 2f64.powi(power),
+                Expression::PowerOfTwo(a, power) => get(a) * 2f64.powi(power),
                 Expression::Scale(a) => get(a) * self.machine.scale,
                 Expression::Orient(a) => Complex64::new(get(a).re, get(a).im * self.machine.sign),
                 Expression::Select(_, a, b) => get(if tests[slot % lanes][slot / lanes] { a } else { b }),

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod case;
+mod choices;
 mod counters;
 mod machine;
 mod mutations;

@@ -133,12 +133,14 @@ fn kind(statement: &Statement) -> Option<&'static str> {
 
 #[test]
 fn portable_opencl_keeps_every_fence() {
-    PORTABLE_OPENCL.check_every_statement(|case, source, _| (!case.device.ptx).then(|| expanded(source)));
+    PORTABLE_OPENCL
+        .check_every_statement(|case, source, _| (!case.device.means.uses_ptx()).then(|| expanded(source)));
 }
 
 #[test]
 fn opencl_for_nvidia_keeps_every_fence() {
-    NVIDIA_OPENCL.check_every_statement(|case, source, _| case.device.ptx.then(|| expanded(source)));
+    NVIDIA_OPENCL
+        .check_every_statement(|case, source, _| case.device.means.uses_ptx().then(|| expanded(source)));
 }
 
 #[test]

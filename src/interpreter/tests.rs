@@ -21,7 +21,8 @@ use Feature::*;
 
 impl Feature {
     fn is_in(self, case: &Case, programs: &[Program], description: &str, events: &BTreeSet<Event>) -> bool {
-        let is_portable = !case.device.ptx && programs.iter().any(|program| program.group_size > 1);
+        let is_portable =
+            !case.device.means.uses_ptx() && programs.iter().any(|program| program.group_size > 1);
         match self {
             Planned(words) => description.contains(words),
             Executed(event) => events.contains(&event),
@@ -32,13 +33,16 @@ impl Feature {
 }
 
 /// `CLFFTX_TEST_SEEDS=FIRST..END` runs other seeds.
-fn check_seeds(seeds: Range<u64>, make: fn(u64) -> Case, features: &[Feature]) {
-    let chosen = std::env::var("CLFFTX_TEST_SEEDS").ok().map(|text| {
+pub fn seeds(default: Range<u64>) -> Range<u64> {
+    std::env::var("CLFFTX_TEST_SEEDS").map_or(default, |text| {
         let (first, end) = text.split_once("..").expect("CLFFTX_TEST_SEEDS is FIRST..END");
-        first.parse::<u64>().unwrap()..end.parse().unwrap()
-    });
-    let (mut failures, mut unseen) = (vec![], features.to_vec());
-    for seed in chosen.clone().unwrap_or(seeds) {
+        first.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
+fn check_seeds(default: Range<u64>, make: fn(u64) -> Case, features: &[Feature]) {
+    let (chosen, mut failures, mut unseen) = (seeds(default.clone()), vec![], features.to_vec());
+    for seed in chosen.clone() {
         let (case, mut description) = (make(seed), String::new());
         let attempt = AssertUnwindSafe(|| {
             let (schedule, programs) = case.plan();
@@ -52,7 +56,7 @@ fn check_seeds(seeds: Range<u64>, make: fn(u64) -> Case, features: &[Feature]) {
         }
     }
     assert!(failures.is_empty(), "failed seeds: {failures:?}");
-    assert!(chosen.is_some() || unseen.is_empty(), "no seed reached {unseen:?}");
+    assert!(chosen != default || unseen.is_empty(), "no seed reached {unseen:?}");
 }
 
 #[test]

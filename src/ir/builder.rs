@@ -172,11 +172,16 @@ impl Builder {
         self.parts(Part::re(value), Part::re(NOTHING))
     }
 
-    pub fn conjugate_if(&mut self, conjugate: bool, value: Value) -> Value {
-        if !conjugate {
-            return value;
-        }
+    pub fn conjugate(&mut self, value: Value) -> Value {
         self.parts(Part::re(value), Part::im(value).negated())
+    }
+
+    pub fn conjugate_if(&mut self, is_wanted: bool, value: Value) -> Value {
+        if is_wanted {
+            self.conjugate(value)
+        } else {
+            value
+        }
     }
 
     /// An operation that keeps zeros zero and reals real.
@@ -184,8 +189,8 @@ impl Builder {
         self.define(operation(value), self.known(value))
     }
 
-    pub fn double(&mut self, value: Value, power: i32) -> Value {
-        self.map(value, |value| Expression::Double(value, power))
+    pub fn times_power_of_two(&mut self, value: Value, power: i32) -> Value {
+        self.map(value, |value| Expression::PowerOfTwo(value, power))
     }
 
     /// `change(value)` where the condition holds, else `value`.

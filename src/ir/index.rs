@@ -27,7 +27,8 @@ pub enum Variable {
     Group,
     Ticket,
     Lane,
-    Step,
+    /// Of the enclosing `Statement::Repeat`.
+    Iteration,
     FirstBatch,
     BatchCount,
 }

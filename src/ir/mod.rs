@@ -1,11 +1,14 @@
-//! A kernel as data. The printer turns it into OpenCL C and the tests' interpreter runs it, so the
+//! A kernel as data. The back ends print it and the tests' interpreter runs it, so the
 //! interpreter checks the very addresses, guards and barriers that devices get.
 #![forbid(unsafe_code)]
 
 mod builder;
 pub mod index;
+mod uses;
 
+pub use crate::kernel::Port;
 pub use builder::Builder;
+pub use uses::Uses;
 
 use crate::math::butterfly::Butterfly;
 use index::{Condition, Indices, Int};
@@ -15,20 +18,6 @@ use index::{Condition, Indices, Int};
 pub struct Value(pub usize);
 
 pub const NOTHING: Value = Value(0);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Port {
-    Input,
-    Output,
-    /// A numbered region of the scratch buffer.
-    Scratch(usize),
-    Filter,
-    Table(usize),
-    /// The work-group's local memory.
-    Tile,
-    /// Local memory for the zero bins of Rader's algorithm.
-    ZeroBins,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
@@ -47,6 +36,19 @@ pub struct Access {
     pub lanes: Vec<(Int, Condition)>,
     /// The access carries a hint for the caches, on devices that take one.
     pub hinted: bool,
+}
+
+impl Access {
+    /// Whether there are several lanes, and each follows the one before without a gap, under the same guard.
+    pub fn is_one_vector(&self, indices: &Indices) -> bool {
+        let (first, guard) = (indices.sum_of(self.lanes[0].0), self.lanes[0].1);
+        let pitch = if self.element == Element::RealPair { 2 } else { 1 };
+        let follows = |(lane, &(index, own_guard)): (i64, &(Int, Condition))| {
+            let own = indices.sum_of(index);
+            own_guard == guard && own.terms == first.terms && own.constant == first.constant + pitch * lane
+        };
+        self.lanes.len() > 1 && (0..).zip(&self.lanes).all(follows)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,7 +82,7 @@ pub enum Expression {
     Nudge(Value, Value),
     Parts(Part, Part),
     /// Times 2 to this power.
-    Double(Value, i32),
+    PowerOfTwo(Value, i32),
     /// Times the launch's scale.
     Scale(Value),
     /// The imaginary part times the launch's sign.
@@ -111,7 +113,7 @@ pub enum Statement {
     /// Asks the cache for the line around an element.
     Prefetch(Access),
     When(Condition, Vec<Statement>),
-    /// Counts `Variable::Step`; never nested.
+    /// Counts `Variable::Iteration`; never nested.
     Repeat(u64, Vec<Statement>),
     /// With `global`, also orders the group's accesses to buffers.
     Barrier {

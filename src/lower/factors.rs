@@ -6,8 +6,7 @@ use crate::ir::{Access, Element, Port, Value};
 use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::{Factor, Remainder, Stage, Step};
 use crate::plan::algorithm::table::{Constants, Roots, Table};
-use crate::plan::launch::tile::rader_instances;
-use crate::plan::launch::twiddle::{is_kept_whole, loaded_rows, SHARED_TABLE, SMALL_TABLE};
+use crate::plan::launch::twiddle::{Tabulation, ROW_BASE, SHARED_TABLE, SMALL_TABLE};
 use crate::plan::passes::round::Round;
 
 impl Emitter<'_> {
@@ -47,7 +46,7 @@ impl Emitter<'_> {
             }
             Factor::Rotation { dim, extent, order, first, step } => {
                 let roots = Roots { order, rows: vec![1], first, step, columns: extent, less_one: false };
-                let rotation = self.root(roots, 1, at.get(dim), extent <= SHARED_TABLE, guard);
+                let rotation = self.root(roots, 1, at.get(dim), Tabulation::of(extent, SHARED_TABLE), guard);
                 return self.times(value, rotation, conjugate);
             }
             Factor::Table { ref constants, ref index } => (constants.clone(), index),
@@ -71,7 +70,7 @@ impl Emitter<'_> {
     }
 
     /// Loads the twiddles that follow the round's butterfly at `places`.
-    pub(super) fn prefetch_twiddles(&mut self, places: &[Position], guard: Condition) {
+    pub(super) fn load_twiddles_early(&mut self, places: &[Position], guard: Condition) {
         let Some(Stage::Multiply { factor: Factor::Twiddle { digit, radix, rest }, .. }) =
             self.round.stores.first()
         else {
@@ -80,14 +79,14 @@ impl Emitter<'_> {
         if self.round.held != Some(*digit) {
             return;
         }
-        for row in loaded_rows(*radix, radix * rest.count, self.costs) {
+        for row in self.limits.twiddles.loaded_rows(*radix, rest) {
             let at = &places[row as usize];
             self.twiddle(at.get(*digit), *radix, rest, at, guard);
         }
     }
 
     pub(super) fn zero_bin(&mut self, digits: &[Dim], at: &Position, guard: Condition) -> Access {
-        let instances = rader_instances(self.geometry, self.round, digits, self.costs);
+        let instances = self.geometry.rader_instances(self.round, digits, self.limits);
         let index = self.weighted(&instances.packed(), at);
         self.code.access(Port::ZeroBins, Element::Complex, index, guard)
     }
@@ -97,13 +96,13 @@ impl Emitter<'_> {
         self.code.multiply(value, factor)
     }
 
-    /// One entry of `roots`. Unless the table is kept `whole`, it is a coarse root corrected by a fine one.
+    /// One entry of `roots`.
     pub(super) fn root(
         &mut self,
         roots: Roots,
         row: u64,
         column: Int,
-        whole: bool,
+        tabulation: Tabulation,
         guard: Condition,
     ) -> Value {
         let entry = |this: &mut Self, roots: Roots, column| {
@@ -111,14 +110,17 @@ impl Emitter<'_> {
             let index = this.code.indices.linear(&[(column, 1)], start as i64);
             this.entry(Constants::Roots(roots), index, guard)
         };
-        if whole {
+        if tabulation == Tabulation::Whole {
             return entry(self, roots, column);
         }
-        let span = 1 << (roots.columns.ilog2() / 2);
-        let (high, low) = self.code.indices.divide(column, span);
-        let coarse =
-            Roots { step: roots.step * span, columns: roots.columns.div_ceil(span), ..roots.clone() };
-        let fine = Roots { first: 0, columns: span, less_one: true, ..roots };
+        let fine_roots = 1 << (roots.columns.ilog2() / 2);
+        let (high, low) = self.code.indices.divide(column, fine_roots);
+        let coarse = Roots {
+            step: roots.step * fine_roots,
+            columns: roots.columns.div_ceil(fine_roots),
+            ..roots.clone()
+        };
+        let fine = Roots { first: 0, columns: fine_roots, less_one: true, ..roots };
         let (coarse, fine) = (entry(self, coarse, high), entry(self, fine, low));
         self.code.nudge(coarse, fine)
     }
@@ -138,14 +140,15 @@ impl Emitter<'_> {
         let Some(row) = self.code.indices.as_constant(digit) else {
             return Some(self.free_twiddle(digit, column, roots(vec![], rest.count), radix, guard));
         };
-        let whole = is_kept_whole(radix, rest, &self.geometry.pass.loops);
-        let (row, roots) = (row as u64, roots(loaded_rows(radix, order, self.costs), rest.count));
-        let mut entry = |row| self.root(roots.clone(), row, column, whole, guard);
+        let tabulation = Tabulation::of_twiddles(radix, rest, &self.geometry.pass.loops);
+        let (row, roots) =
+            (row as u64, roots(self.limits.twiddles.loaded_rows(radix, rest).collect(), rest.count));
+        let mut entry = |row| self.root(roots.clone(), row, column, tabulation, guard);
         match row {
             0 => None,
             _ if roots.rows.contains(&row) => Some(entry(row)),
             _ => {
-                let (high, low) = (entry(row / 4 * 4), entry(row % 4));
+                let (high, low) = (entry(row - row % ROW_BASE), entry(row % ROW_BASE));
                 Some(self.code.multiply(high, low))
             }
         }
@@ -164,7 +167,7 @@ impl Emitter<'_> {
         let circle = Roots { rows: vec![1], columns: roots.order, ..roots };
         let power = |this: &mut Self, part| {
             let exponent = this.code.indices.product(row, part);
-            this.root(circle.clone(), 1, exponent, false, guard)
+            this.root(circle.clone(), 1, exponent, Tabulation::CoarseAndFine, guard)
         };
         let own = power(self, parts[0]);
         if fixed == 0 {

@@ -13,11 +13,20 @@ use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::ir::{Builder, Program};
 use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::table::Table;
-use crate::plan::cost::rough::Costs;
 use crate::plan::launch::geometry::Geometry;
-use crate::plan::launch::trail::LaunchPlan;
+use crate::plan::launch::limits::Limits;
+use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::round::Round;
 use crate::problem::Problem;
+
+// Rules of thumb for the hints.
+
+/// Beside a tile of more than this, the first-level cache is too small to share with stores.
+const CACHE_FILLING_TILE_BYTES: u64 = 80 << 10;
+/// Loads of rows fetch their surroundings along if a transform has this many points, spread over at most
+/// `DENSE_SPREAD` times their room. Otherwise much of what they fetched would go unused.
+const LEAST_HINTED_POINTS: u64 = 64;
+const DENSE_SPREAD: u64 = 2;
 
 /// An element's coordinates. Those that are missing are 0.
 #[derive(Clone, Default)]
@@ -33,10 +42,11 @@ impl Position {
     }
 }
 
+/// Lowers one launch. The other files of this module each add the methods for one part of it.
 struct Emitter<'a> {
     code: Builder,
     problem: &'a Problem,
-    costs: &'a Costs<'a>,
+    limits: &'a Limits<'a>,
     tables: &'a mut Vec<Table>,
     /// The pass and the round in hand.
     geometry: &'a Geometry,
@@ -53,14 +63,14 @@ struct Emitter<'a> {
 }
 
 /// Adds the tables that the program reads to `tables`.
-pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &mut Vec<Table>) -> Program {
+pub fn program(launch: &LaunchPlan, problem: &Problem, limits: &Limits, tables: &mut Vec<Table>) -> Program {
     let geometry = &launch.passes[0];
-    let (code, round) = (Builder::new(costs.lanes, problem.precision), geometry.pass.first());
-    let register_limit = costs.device.ptx.then_some(geometry.registers);
+    let (code, round) = (Builder::new(limits.lanes, problem.precision), geometry.pass.first());
+    let register_limit = limits.device.means.register_limit.then_some(geometry.registers);
     let mut emitter = Emitter {
         code,
         problem,
-        costs,
+        limits,
         tables,
         geometry,
         round,
@@ -72,10 +82,13 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, costs: &Costs, tables: &m
     match &launch.trail {
         Some(trail) => emitter.trailing_passes(launch, trail),
         None => {
-            let fills_cache = !geometry.is_columnar && geometry.local_bytes(costs) > 80 << 10;
+            let fills_cache =
+                !geometry.is_columnar && geometry.local_bytes(limits) > CACHE_FILLING_TILE_BYTES;
             let read = geometry.pass.first().input.extents.filtered(|dim| dim != Dim::BATCH);
-            let is_dense = read.span(&launch.memories[0].strides) <= read.product().saturating_mul(2);
-            emitter.hinted = [geometry.is_columnar || is_dense && read.product() >= 64, fills_cache];
+            let is_dense =
+                read.span(&launch.memories[0].strides) <= read.product().saturating_mul(DENSE_SPREAD);
+            emitter.hinted =
+                [geometry.is_columnar || is_dense && read.product() >= LEAST_HINTED_POINTS, fills_cache];
             let group = emitter.code.indices.variable(Variable::Group, None);
             emitter.pass(
                 geometry,

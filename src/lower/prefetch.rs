@@ -7,14 +7,12 @@ use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::passes::memory::Memory;
 
-/// Each request fetches this much.
-const BYTES: u64 = 64;
-
 impl Emitter<'_> {
+    /// The group's source consists of runs. Work-items share out the requests that cover the later group's.
     pub(super) fn prefetch(&mut self, source: &Memory, group: Int) {
         let (geometry, round) = (self.geometry, self.geometry.pass.first());
         let own = round.body.without(&geometry.pass.loops);
-        let extents = geometry.with_line(own, self.costs).ordered_by(&geometry.source_strides);
+        let extents = geometry.with_line(own, self.limits).ordered_by(&geometry.source_strides);
         let strides = &geometry.source_strides;
         let Some(pitch) = extents.dims().next().and_then(|dim| strides.get(dim)).filter(|&pitch| pitch > 0)
         else {
@@ -26,16 +24,18 @@ impl Emitter<'_> {
                 false => run,
             }
         });
-        let step = (BYTES / pitch.saturating_mul(source.element_bytes)).max(1);
-        let (pieces, size) = (run.div_ceil(step), geometry.group_size);
-        let count = pieces * (extents.product() / run);
+        let elements =
+            (self.limits.hardware.prefetch_bytes / pitch.saturating_mul(source.element_bytes)).max(1);
+        let (requests, size) = (run.div_ceil(elements), geometry.group_size);
+        let count = requests * (extents.product() / run);
         let item = self.code.indices.variable(Variable::WorkItem, Some(size));
         let total = self.count_of(&geometry.loops);
-        for turn in 0..count.div_ceil(size) {
+        for iteration in 0..count.div_ceil(size) {
             let indices = &mut self.code.indices;
-            let number = indices.linear(&[(item, 1)], (turn * size) as i64);
-            let (is_piece, (row, piece)) = (indices.below(number, count), indices.divide(number, pieces));
-            let element = indices.linear(&[(row, run as i64), (piece, step as i64)], 0);
+            let number = indices.linear(&[(item, 1)], (iteration * size) as i64);
+            let (is_request, (row, request)) =
+                (indices.below(number, count), indices.divide(number, requests));
+            let element = indices.linear(&[(row, run as i64), (request, elements as i64)], 0);
             let at = self.enter_loops(&extents, element, &Position::default());
             let indices = &mut self.code.indices;
             let line = indices.linear(
@@ -43,11 +43,11 @@ impl Emitter<'_> {
                 (geometry.groups_ahead * geometry.lines) as i64,
             );
             let is_line = indices.less(line, total);
-            let guard = indices.and(is_piece, is_line);
+            let guard = indices.and(is_request, is_line);
             let at = self.enter_loops(&geometry.loops, line, &at);
             let (at, guard) =
                 round.loads.iter().rev().fold((at, guard), |(at, guard), stage| self.near(stage, at, guard));
-            let element = if round.input.complex { Element::Complex } else { Element::Real };
+            let element = if round.input.is_complex() { Element::Complex } else { Element::Real };
             let address = self.address(source, &at);
             let access = self.code.access(source.port, element, address, guard);
             self.code.emit(Statement::Prefetch(access));

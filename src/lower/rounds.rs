@@ -8,11 +8,12 @@ use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::Step;
 use crate::plan::launch::geometry::Geometry;
 use crate::plan::launch::tile::RoundLayout;
-use crate::plan::launch::twiddle;
 use crate::plan::passes::memory::Memory;
 
-/// A round with more values than this for each work-item becomes a loop.
+/// A round with more values than this for each work-item becomes a loop. A rule of thumb.
 const UNROLLED_VALUES: u64 = 64;
+/// Registers that must remain besides the data and its twiddles, for those to be loaded early. A rule of thumb.
+const SPARE_REGISTERS: u64 = 16;
 
 /// One butterfly of one work-item.
 #[derive(Clone)]
@@ -65,7 +66,7 @@ impl<'a> Emitter<'a> {
                 [handover.after_loads.take_if(|_| at == 1), handover.before_stores.take_if(|_| is_last)];
             if at > 0 && due.iter().all(Option::is_none) {
                 // The pass may be in place: all of a group's loads precede its stores.
-                self.barrier(at == 1);
+                self.barrier(Statement::Barrier { global: at == 1 });
             }
             due.into_iter().flatten().for_each(|statement| self.code.emit(statement));
             if at == 1 && geometry.groups_ahead > 0 {
@@ -85,9 +86,10 @@ impl<'a> Emitter<'a> {
         handover.after_loads.into_iter().for_each(|statement| self.code.emit(statement));
     }
 
-    fn barrier(&mut self, global: bool) {
+    /// A single work-item needs none.
+    fn barrier(&mut self, barrier: Statement) {
         if self.geometry.group_size > 1 {
-            self.code.emit(Statement::Barrier { global });
+            self.code.emit(barrier);
         }
     }
 
@@ -99,16 +101,16 @@ impl<'a> Emitter<'a> {
             || !meets_memory
             || self.round.held.is_some()
             || is_columnar
-            || self.costs.is_cpu()
+            || self.limits.is_cpu()
             || lines == 1
         {
-            return self.steps(work, work.layout.at_once);
+            return self.iterations(work, work.layout.at_once);
         }
         let total = self.count_of(loops);
         let last = self.code.indices.linear(&[(work.group, lines as i64)], lines as i64 - 1);
         let is_full = self.code.indices.less(last, total);
         self.code.open();
-        self.steps(&RoundWork { is_full: true, ..*work }, work.layout.at_once);
+        self.iterations(&RoundWork { is_full: true, ..*work }, work.layout.at_once);
         self.code.close_when(is_full);
         self.code.open();
         self.looped(work, 1);
@@ -116,52 +118,54 @@ impl<'a> Emitter<'a> {
         self.code.close_when(is_partial);
     }
 
-    fn steps(&mut self, work: &RoundWork, at_once: u64) {
-        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
-        if steps > 1 && (self.costs.is_cpu() || steps * at_once * self.round.values() > UNROLLED_VALUES) {
+    fn iterations(&mut self, work: &RoundWork, at_once: u64) {
+        let count = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        if count > 1 && (self.limits.is_cpu() || count * at_once * self.round.values() > UNROLLED_VALUES) {
             return self.looped(work, at_once);
         }
-        for step in 0..steps {
-            let step = self.code.indices.constant(step);
-            self.step(work, step, at_once);
+        for iteration in 0..count {
+            let iteration = self.code.indices.constant(iteration);
+            self.iteration(work, iteration, at_once);
         }
     }
 
     fn looped(&mut self, work: &RoundWork, at_once: u64) {
-        let steps = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
+        let count = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
         self.code.open();
-        let step = self.code.indices.variable(Variable::Step, Some(steps));
-        self.step(work, step, at_once);
+        let iteration = self.code.indices.variable(Variable::Iteration, Some(count));
+        self.iteration(work, iteration, at_once);
         let body = self.code.close();
-        self.code.emit(Statement::Repeat(steps, body));
+        self.code.emit(Statement::Repeat(count, body));
     }
 
-    fn step(&mut self, work: &RoundWork, step: Int, at_once: u64) {
+    /// Each work-item does `at_once` items.
+    fn iteration(&mut self, work: &RoundWork, iteration: Int, at_once: u64) {
         let (size, at_once) = (self.geometry.group_size as i64, at_once as i64);
         let work_item = self.code.indices.variable(Variable::WorkItem, Some(size as u64));
         let items: Vec<Item> = (0..at_once)
             .map(|slot| {
-                let number = self.code.indices.linear(&[(work_item, 1), (step, size * at_once)], slot * size);
+                let number =
+                    self.code.indices.linear(&[(work_item, 1), (iteration, size * at_once)], slot * size);
                 self.item(work, number)
             })
             .collect();
         // Guarded loads, not branches, let the loads of several butterflies be under way together.
-        let is_first = work.source.port != Port::Tile && !self.costs.is_cpu();
+        let is_first = work.source.port != Port::Tile && !self.limits.is_cpu();
         let early = at_once > 1 || work.layout.holds_all || is_first;
         let mut loaded: Vec<_> =
             items.iter().map(|item| early.then(|| self.gather(work, item, item.exists))).collect();
-        let prefetches = is_first && self.has_room_for_twiddles(work.layout);
-        if prefetches {
-            items.iter().for_each(|item| self.prefetch_twiddles(&item.places, item.exists));
+        let twiddles_early = is_first && self.has_room_for_twiddles(work.layout);
+        if twiddles_early {
+            items.iter().for_each(|item| self.load_twiddles_early(&item.places, item.exists));
         }
         if work.layout.holds_all {
-            self.barrier(false);
-        } else if is_first && self.costs.device.ptx {
+            self.barrier(Statement::Barrier { global: false });
+        } else if is_first && self.limits.device.means.wave_barrier {
             self.code.emit(Statement::IssueLoads);
         }
         for (item, loaded) in items.iter().zip(&mut loaded) {
             self.code.open();
-            self.table_guard = if prefetches { item.exists } else { ALWAYS };
+            self.table_guard = if twiddles_early { item.exists } else { ALWAYS };
             let mut exists = item.exists;
             if work.is_last {
                 exists = self.code.indices.and(exists, item.line_exists);
@@ -183,9 +187,9 @@ impl<'a> Emitter<'a> {
     fn has_room_for_twiddles(&self, layout: &RoundLayout) -> bool {
         let values = layout.at_once
             * (self.round.radix()
-                + twiddle::loads_after_butterfly(self.round, &self.geometry.pass.loops, self.costs));
-        let needed = values * self.costs.complex_bytes / 4 + self.costs.device.tuned("prefetch", 16);
-        self.costs.device.ptx && self.geometry.registers >= needed
+                + self.limits.twiddles.loads_after_butterfly(self.round, &self.geometry.pass.loops));
+        let needed = values * self.limits.words() + SPARE_REGISTERS;
+        self.limits.device.means.register_limit && self.geometry.registers >= needed
     }
 
     fn item(&mut self, work: &RoundWork, number: Int) -> Item {
@@ -199,7 +203,7 @@ impl<'a> Emitter<'a> {
             at.0.push((dim, remainder));
             rest = quotient;
         }
-        let (loops, lines, lanes) = (&self.geometry.loops, self.geometry.lines, self.costs.lanes);
+        let (loops, lines, lanes) = (&self.geometry.loops, self.geometry.lines, self.limits.lanes);
         let total = self.count_of(loops);
         let indices = &mut self.code.indices;
         let first = indices.linear(&[(work.group, lines as i64), (at.get(Dim::LINE), lanes as i64)], 0);
@@ -225,7 +229,7 @@ impl<'a> Emitter<'a> {
             let last = indices.linear(&[(total, 1)], -1);
             line = indices.minimum(line, last);
         }
-        if self.costs.is_cpu() {
+        if self.limits.is_cpu() {
             (exists, line_exists) = (indices.and(exists, line_exists), ALWAYS);
         }
         let at = self.enter_loops(loops, line, &at);

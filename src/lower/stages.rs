@@ -3,7 +3,7 @@
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, NEVER, ZERO};
 use crate::ir::{Access, Element, Expression, Part, Port, Value, NOTHING};
-use crate::plan::algorithm::shape::Dim;
+use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::algorithm::stage::{Order, Stage};
 use crate::plan::algorithm::table::Constants;
 use crate::plan::passes::memory::{Interleaving, Memory};
@@ -62,7 +62,7 @@ impl Emitter<'_> {
                 let [even, odd] = self.pair_indices(at.get(dim));
                 let memory = if let Source::Memory(memory) = source { Some(memory) } else { None };
                 if let Some(access) =
-                    memory.and_then(|memory| self.pair_access(outer, memory, at, dim, guard, 0))
+                    memory.and_then(|memory| self.pair_access(outer, memory, at, dim, guard, End::Source))
                 {
                     return self.code.load(access);
                 }
@@ -81,7 +81,7 @@ impl Emitter<'_> {
                 let value = self.mirrored_value(value, &mirror);
                 let is_complex = self.code.indices.not(mirror.is_real);
                 let counts_twice = self.code.indices.and(mirror.is_paired, is_complex);
-                self.code.change_where(counts_twice, value, |code, value| code.double(value, 1))
+                self.code.change_where(counts_twice, value, |code, value| code.times_power_of_two(value, 1))
             }
             Stage::Untangle { .. } => self.untangle(stages, at, guard, source),
             Stage::RaderOrder { dim, prime, inverse, ref digits } => {
@@ -113,7 +113,7 @@ impl Emitter<'_> {
         }
         let Some((stage, outer)) = stages.split_first() else {
             if let Sink::Memory(memory) = sink {
-                let access = self.element_access(memory, at, guard, 1);
+                let access = self.element_access(memory, at, guard, End::Sink);
                 self.code.store(access, value);
             }
             return Some((at.clone(), value, guard));
@@ -133,7 +133,7 @@ impl Emitter<'_> {
                 let memory = if let Sink::Memory(memory) = sink { Some(memory) } else { None };
                 let inwards: Vec<Stage> = outer.iter().rev().cloned().collect();
                 if let Some(access) =
-                    memory.and_then(|memory| self.pair_access(&inwards, memory, at, dim, guard, 1))
+                    memory.and_then(|memory| self.pair_access(&inwards, memory, at, dim, guard, End::Sink))
                 {
                     self.code.store(access, value);
                     return None;
@@ -252,8 +252,7 @@ impl Emitter<'_> {
     }
 
     fn mirrored_value(&mut self, value: Value, mirror: &Mirror) -> Value {
-        let value =
-            self.code.change_where(mirror.is_upper, value, |code, value| code.conjugate_if(true, value));
+        let value = self.code.change_where(mirror.is_upper, value, |code, value| code.conjugate(value));
         self.code.change_where(mirror.is_real, value, |code, value| code.real_part(value))
     }
 
@@ -273,12 +272,12 @@ impl Emitter<'_> {
         }
         match *stage {
             Stage::Multiply { ref factor, conjugate } => self.multiply(value, factor, conjugate, at, guard),
-            Stage::Double { power, only_at } => {
+            Stage::PowerOfTwo { power, only_at } => {
                 let applies =
                     only_at.map_or(ALWAYS, |(dim, index)| self.code.indices.equals(at.get(dim), index));
-                self.code.change_where(applies, value, |code, value| code.double(value, power))
+                self.code.change_where(applies, value, |code, value| code.times_power_of_two(value, power))
             }
-            Stage::Conjugate => self.code.conjugate_if(true, value),
+            Stage::Conjugate => self.code.conjugate(value),
             Stage::Alternate { dim } => {
                 let is_odd = self.code.indices.is_odd(at.get(dim));
                 self.code.change_where(is_odd, value, |code, value| code.subtract(NOTHING, value))
@@ -292,7 +291,7 @@ impl Emitter<'_> {
     fn read(&mut self, source: Source, at: &Position, guard: Condition) -> Value {
         match source {
             Source::Memory(memory) => {
-                let access = self.element_access(memory, at, guard, 0);
+                let access = self.element_access(memory, at, guard, End::Source);
                 self.code.load(access)
             }
             Source::Given(value, given) if given == guard => value,
@@ -321,18 +320,13 @@ impl Emitter<'_> {
         self.code.indices.linear(&[(address, 1), (first, -(rewind as i64))], memory.start as i64)
     }
 
-    /// `end` is 0 for the round's source and 1 for its sink.
-    fn element_access(&mut self, memory: &Memory, at: &Position, guard: Condition, end: usize) -> Access {
-        let element = if [&self.round.input, &self.round.output][end].complex {
-            Element::Complex
-        } else {
-            Element::Real
-        };
+    fn element_access(&mut self, memory: &Memory, at: &Position, guard: Condition, end: End) -> Access {
+        let element = if self.round.shape(end).is_complex() { Element::Complex } else { Element::Real };
         let address = self.address(memory, at);
         let guard =
             if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, self.line_exists) };
         Access {
-            hinted: self.hinted[end] && memory.port != Port::Tile,
+            hinted: self.hinted[end as usize] && memory.port != Port::Tile,
             ..self.code.access(memory.port, element, address, guard)
         }
     }
@@ -345,7 +339,7 @@ impl Emitter<'_> {
         at: &Position,
         dim: Dim,
         guard: Condition,
-        end: usize,
+        end: End,
     ) -> Option<Access> {
         let side = match memory.port {
             Port::Input => Some(&self.problem.input),

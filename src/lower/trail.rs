@@ -9,10 +9,11 @@ use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS};
 use crate::ir::Statement;
 use crate::plan::algorithm::shape::Dim;
-use crate::plan::launch::trail::{LaunchPlan, Trail, COUNTER_PITCH};
+use crate::plan::launch::trail::{Trail, COUNTER_PITCH};
+use crate::plan::launch::LaunchPlan;
 
 /// What a ticket means for one pass.
-struct Turn {
+struct Task {
     is_mine: Condition,
     slab: Int,
     group: Int,
@@ -22,7 +23,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn trailing_passes(&mut self, launch: &'a LaunchPlan, trail: &Trail) {
         let groups: Vec<u64> = launch.passes.iter().map(|pass| pass.groups(1)).collect();
         let last = groups.len() - 1;
-        let slabs = self.count_of(&trail.loops);
+        let slabs = self.count_of(&trail.slabs.loops);
         let indices = &mut self.code.indices;
         let are_few = indices.below(slabs, trail.few_slabs() + 1);
         let [few, many] =
@@ -31,7 +32,7 @@ impl<'a> Emitter<'a> {
         self.code.emit(Statement::TakeTicket { tickets });
         for (at, geometry) in launch.passes.iter().enumerate() {
             let (few, many) =
-                (self.turn_in_order(&groups, at, slabs), self.turn_in_step(trail, &groups, at, slabs));
+                (self.task_in_order(&groups, at, slabs), self.task_in_beats(trail, &groups, at, slabs));
             let indices = &mut self.code.indices;
             let are_many = indices.not(are_few);
             let (mine_of_few, mine_of_many) =
@@ -43,7 +44,7 @@ impl<'a> Emitter<'a> {
             );
 
             self.code.open();
-            let mut outer = self.enter_loops(&trail.loops, slab, &Position::default());
+            let mut outer = self.enter_loops(&trail.slabs.loops, slab, &Position::default());
             if at > 0 {
                 let counter = self.counter(slab, 0, at - 1, groups.len());
                 let (signals, waiters) = (groups[at - 1], groups[at]);
@@ -82,8 +83,7 @@ impl<'a> Emitter<'a> {
             if at < last {
                 self.code.emit(Statement::Signal { counter: own, guard: ALWAYS, carries_data: true });
             }
-            if at == last && !self.costs.device.ptx {
-                // PoCL lets every work-item follow the first into a branch that ends a block with barriers.
+            if at == last && self.limits.device.quirks.barrier_after_branch {
                 self.code.emit(Statement::Barrier { global: false });
             }
             self.code.close_when(is_mine);
@@ -91,7 +91,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// With few slabs, each pass gets all its tickets before the next one.
-    fn turn_in_order(&mut self, groups: &[u64], at: usize, slabs: Int) -> Turn {
+    fn task_in_order(&mut self, groups: &[u64], at: usize, slabs: Int) -> Task {
         let indices = &mut self.code.indices;
         let ticket = indices.variable(Variable::Ticket, None);
         let [start, end] = [at, at + 1]
@@ -102,31 +102,31 @@ impl<'a> Emitter<'a> {
         // As an atom, the difference is known not to be negative.
         let own = indices.minimum(own, ticket);
         let (slab, group) = indices.divide(own, groups[at]);
-        Turn { is_mine: indices.and(has_begun, is_within), slab, group }
+        Task { is_mine: indices.and(has_begun, is_within), slab, group }
     }
 
-    /// In each step every pass does a piece of a slab. The later passes go first, as their data has waited longest.
-    fn turn_in_step(&mut self, trail: &Trail, groups: &[u64], at: usize, slabs: Int) -> Turn {
+    /// In each beat every pass does a piece of a slab. The later passes go first, as their data has waited longest.
+    fn task_in_beats(&mut self, trail: &Trail, groups: &[u64], at: usize, slabs: Int) -> Task {
         let indices = &mut self.code.indices;
         let shares: Vec<u64> = groups.iter().map(|groups| groups.div_ceil(trail.pieces)).collect();
         let ticket = indices.variable(Variable::Ticket, None);
-        let (step, place) = indices.divide(ticket, shares.iter().sum());
+        let (beat, place) = indices.divide(ticket, shares.iter().sum());
         let (first, behind) = (shares[at + 1..].iter().sum::<u64>(), at as u64 * trail.lag);
-        let (own_place, own_step) =
-            (indices.linear(&[(place, 1)], -(first as i64)), indices.linear(&[(step, 1)], -(behind as i64)));
-        // Where the turn is this pass's, neither changes its value; both tell the simplifier its range.
-        let (within, own_step) = (indices.divide(own_place, shares[at]).1, indices.minimum(own_step, step));
-        let (slab, piece) = indices.divide(own_step, trail.pieces);
+        let (own_place, own_beat) =
+            (indices.linear(&[(place, 1)], -(first as i64)), indices.linear(&[(beat, 1)], -(behind as i64)));
+        // Where the ticket is this pass's, neither changes its value; both tell the simplifier its range.
+        let (within, own_beat) = (indices.divide(own_place, shares[at]).1, indices.minimum(own_beat, beat));
+        let (slab, piece) = indices.divide(own_beat, trail.pieces);
         let group = indices.linear(&[(piece, shares[at] as i64), (within, 1)], 0);
         let bounds = [
             indices.at_least(place, first),
             indices.below(own_place, shares[at]),
-            indices.at_least(step, behind),
+            indices.at_least(beat, behind),
             indices.less(slab, slabs),
             indices.below(group, groups[at]),
         ];
         let is_mine = bounds.into_iter().fold(ALWAYS, |all, bound| indices.and(all, bound));
-        Turn { is_mine, slab, group: indices.divide(group, groups[at]).1 }
+        Task { is_mine, slab, group: indices.divide(group, groups[at]).1 }
     }
 
     /// The word that counts the finished groups of one pass, `back` slabs before `slab`.

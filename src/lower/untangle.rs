@@ -1,4 +1,4 @@
-//! Emits the step between the DFT of packed pairs of reals and the bins of the real signal.
+//! Emits the stage between the DFT of packed pairs of reals and the bins of the real signal.
 
 use super::stages::Source;
 use super::{Emitter, Position};
@@ -7,8 +7,16 @@ use crate::ir::{Part, Value};
 use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::algorithm::table::Roots;
+use crate::plan::launch::twiddle::Tabulation;
 
-/// The last of some loads, and those before it.
+/// Which of the two bins that come from the same two values.
+#[derive(Clone, Copy, PartialEq)]
+enum Bin {
+    Own,
+    Mirrored,
+}
+
+/// The fields of the last of some loads, and the loads before it.
 fn untangling(stages: &[Stage]) -> (Dim, u64, bool, &[Stage]) {
     match *stages {
         [ref outer @ .., Stage::Untangle { dim, pairs, inverse }] => (dim, pairs, inverse, outer),
@@ -25,7 +33,7 @@ impl Emitter<'_> {
         source: Source,
     ) -> Value {
         let [sum, turned] = self.untangled_terms(stages, at, guard, source);
-        self.combine(sum, turned, untangling(stages).2, false)
+        self.combine(sum, turned, untangling(stages).2, Bin::Own)
     }
 
     /// The places of an item in a round that is `mirrored`: a bin and its mirror image. The first item also
@@ -49,12 +57,13 @@ impl Emitter<'_> {
     ) -> Vec<Value> {
         let (_, _, inverse, outer) = untangling(&self.round.loads);
         let [sum, turned] = self.untangled_terms(&self.round.loads, at, guard, source);
-        let mut values = [false, true].map(|mirrored| self.combine(sum, turned, inverse, mirrored)).to_vec();
+        let mut values =
+            [Bin::Own, Bin::Mirrored].map(|bin| self.combine(sum, turned, inverse, bin)).to_vec();
         if let Some((middle, is_own)) = self.mirrored_places(at).get(2) {
             let guard = self.code.indices.and(guard, *is_own);
             let value = self.pull(outer, middle, guard, source);
-            let value = self.code.conjugate_if(true, value);
-            values.push(if inverse { self.code.double(value, 1) } else { value });
+            let value = self.code.conjugate(value);
+            values.push(if inverse { self.code.times_power_of_two(value, 1) } else { value });
         }
         values
     }
@@ -78,24 +87,25 @@ impl Emitter<'_> {
         if inverse {
             bins = bins.map(|bin| self.code.change_where(is_first, bin, |code, bin| code.real_part(bin)));
         }
-        let mirrored = self.code.conjugate_if(true, bins[1]);
+        let mirrored = self.code.conjugate(bins[1]);
         let (sum, difference) = (self.code.add(bins[0], mirrored), self.code.subtract(bins[0], mirrored));
         let is_halved = self.round.mirrored().is_some() && stages.len() == self.round.loads.len();
         let columns = if is_halved { pairs.div_ceil(2) } else { pairs + 1 };
         let roots = Roots { order: 2 * pairs, rows: vec![1], first: 0, step: 1, columns, less_one: false };
-        let root = self.root(roots, 1, k, true, guard);
+        let root = self.root(roots, 1, k, Tabulation::Whole, guard);
         let turned = self.times(difference, root, inverse);
         [sum, self.code.parts(Part::im(turned).negated(), Part::re(turned))]
     }
 
-    fn combine(&mut self, sum: Value, turned: Value, inverse: bool, mirrored: bool) -> Value {
+    fn combine(&mut self, sum: Value, turned: Value, inverse: bool, bin: Bin) -> Value {
+        let mirrored = bin == Bin::Mirrored;
         let value =
             if inverse == mirrored { self.code.subtract(sum, turned) } else { self.code.add(sum, turned) };
         let value = self.code.conjugate_if(mirrored, value);
         if inverse {
             value
         } else {
-            self.code.double(value, -1)
+            self.code.times_power_of_two(value, -1)
         }
     }
 }

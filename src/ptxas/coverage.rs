@@ -37,7 +37,7 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
                 Expression::Multiply(..) => "Multiply",
                 Expression::Nudge(..) => "Nudge",
                 Expression::Parts(..) => "Parts",
-                Expression::Double(..) => "Double",
+                Expression::PowerOfTwo(..) => "PowerOfTwo",
                 Expression::Scale(_) => "Scale",
                 Expression::Orient(_) => "Orient",
                 Expression::Select(..) => "Select",

@@ -54,7 +54,7 @@ fn printed(problem: &Problem, usage: Usage, device: &Device) -> Vec<(Program, St
 fn every_form_assembles_for_every_architecture() {
     let mut assembler = Assembler::new();
     let mut architectures = assembler.architectures();
-    architectures.retain(|&architecture| device(architecture, "").takes_assembly);
+    architectures.retain(|&architecture| device(architecture, "").means.assembly);
     for expected in [(8, 0), (8, 6), (8, 7), (8, 9), (9, 0)] {
         assert!(architectures.contains(&expected), "{expected:?} is not among {architectures:?}");
     }

@@ -263,7 +263,7 @@ impl BoundKernel {
             format!("options {:?}; private bytes {:?}", source.options, kernel.private_bytes(target.device))
         });
         // A refusal found now costs nothing; one found at a later launch may come after the input is gone.
-        if !device.understates_kernel_group_size() {
+        if !device.quirks.understates_group_size {
             let largest = kernel.largest_group(target.device)?;
             ensure!(
                 *group_size <= largest,

@@ -25,13 +25,7 @@ struct Format<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn table_name(&self, table: usize) -> String {
-        self.ports.borrow_mut().push(Port::Table(table));
-        format!("table{table}")
-    }
-
     fn format(&self, access: &Access) -> Format<'a> {
-        self.ports.borrow_mut().push(access.port);
         let side = |name: &str, side: &'a Side| Format {
             name: name.into(),
             layout: side.layout,
@@ -44,7 +38,7 @@ impl<'a> Printer<'a> {
             Port::Output => return side("out", &self.problem.output),
             Port::Scratch(region) if is_complex => format!("scratch{region}"),
             Port::Scratch(region) => format!("(__global real *)scratch{region}"),
-            Port::Table(table) => self.table_name(table),
+            Port::Table(table) => format!("table{table}"),
             Port::Filter => "filter".into(),
             Port::Tile if is_complex => "tile".into(),
             Port::Tile => "tile_parts".into(),
@@ -56,16 +50,8 @@ impl<'a> Printer<'a> {
 
     /// The first lane's index, if the others follow it without a gap and nothing is converted or skipped.
     fn contiguous(&self, access: &Access, format: &Format) -> Option<Int> {
-        let (indices, first) = (&self.program.indices, access.lanes[0]);
-        let step = if access.element == Element::RealPair { 2 } else { 1 };
-        let follows = |(lane, &(index, guard)): (usize, &(Int, Condition))| {
-            let (own, start) = (indices.sum_of(index), indices.sum_of(first.0));
-            guard == first.1
-                && own.terms == start.terms
-                && own.constant == start.constant + step * lane as i64
-        };
-        let is_plain = access.lanes.len() > 1 && format.scalar == Scalar::native(self.problem.precision);
-        (is_plain && access.lanes.iter().enumerate().all(follows)).then_some(first.0)
+        let is_native = format.scalar == Scalar::native(self.problem.precision);
+        (is_native && access.is_one_vector(&self.program.indices)).then_some(access.lanes[0].0)
     }
 
     /// The macro of `cl_templates/storage.cl` for one element, and its pointer arguments.

@@ -43,7 +43,7 @@ impl Printer<'_> {
             Atom::Choice(condition, a, b) => {
                 format!("{} ? {} : {}", self.condition(condition), self.index(a), self.index(b))
             }
-            Atom::Lookup { table, at, .. } => format!("*({})", self.pointer(&self.table_name(table), at)),
+            Atom::Lookup { table, at, .. } => format!("*({})", self.pointer(&format!("table{table}"), at)),
         };
         self.named(kind, text)
     }
@@ -52,7 +52,7 @@ impl Printer<'_> {
         let kind = if self.wide { "ulong" } else { "uint" };
         match variable {
             Variable::WorkItem => "item".into(),
-            Variable::Step => "step".into(),
+            Variable::Iteration => "step".into(),
             Variable::Ticket => format!("({kind})ticket"),
             Variable::Group => format!("({kind})get_group_id(0)"),
             Variable::FirstBatch => format!("({kind})first_batch"),

@@ -1,10 +1,10 @@
 //! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
 
 use crate::ir::index::ALWAYS;
-use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
+use crate::ir::{Expression, Part, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
 use crate::problem::{Precision, Problem};
-use std::cell::RefCell;
+
 use std::collections::HashMap;
 
 pub(super) struct Printer<'a> {
@@ -12,9 +12,8 @@ pub(super) struct Printer<'a> {
     pub problem: &'a Problem,
     /// Indices that grow with the batch need 64 bits.
     pub wide: bool,
-    pub text: String,
-    /// The ports that the text uses, with repeats.
-    pub ports: RefCell<Vec<Port>>,
+    text: String,
+
     /// For each open block, the names of the integers that it has computed.
     pub scopes: Vec<HashMap<String, String>>,
     pub names_used: usize,
@@ -22,12 +21,11 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool) -> Self {
-        let (text, ports, scopes, butterfly_outputs) = Default::default();
-        let mut printer =
-            Self { program, problem, wide, text, ports, scopes, names_used: 0, butterfly_outputs };
+    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool) -> String {
+        let (text, scopes, butterfly_outputs) = Default::default();
+        let mut printer = Self { program, problem, wide, text, scopes, names_used: 0, butterfly_outputs };
         printer.block(&program.body);
-        printer
+        printer.text
     }
 
     pub fn line(&mut self, line: String) {
@@ -116,7 +114,7 @@ impl<'a> Printer<'a> {
             Expression::Multiply(a, b) => call("multiply", a, b),
             Expression::Nudge(a, b) => call("nudge", a, b),
             Expression::Parts(re, im) => format!("make({}, {})", self.part(re), self.part(im)),
-            Expression::Double(a, power) => format!("times({}, {:?}f)", self.value(a), 2f32.powi(power)),
+            Expression::PowerOfTwo(a, power) => format!("times({}, {:?}f)", self.value(a), 2f32.powi(power)),
             Expression::Scale(a) => format!("times({}, scale)", self.value(a)),
             Expression::Orient(a) => format!("make({0}.x, {0}.y * orientation)", self.value(a)),
             Expression::Unit(a) => format!("unit({})", self.value(a)),

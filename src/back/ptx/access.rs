@@ -1,11 +1,14 @@
 //! Loads and stores in PTX.
 
+use super::assembler::{Assembler, Motion, Pairs};
 use super::index::kind_of;
-use super::Assembler;
 use crate::ir::index::{Int, ALWAYS};
 use crate::ir::{Access, Element, Expression, Port, Statement};
 use crate::kernel::{Argument, Number};
 use crate::problem::{Layout, Side};
+
+/// An instruction holds a signed offset of 32 bits, which takes this and a little more.
+const NEAR_BYTES: u64 = 1 << 30;
 
 pub struct Address {
     register: String,
@@ -18,12 +21,11 @@ impl Address {
     }
 }
 
-/// Two neighbouring reals move at once, unless the enqueue's offset is odd. Such accesses are collected in both
-/// forms, so that one branch chooses for them all.
-pub struct Pairs {
-    offset: Number,
-    is_store: bool,
-    forms: [String; 2],
+/// Whether two neighbouring reals move in one instruction or in two.
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    Whole,
+    Split,
 }
 
 /// One instruction's share of an access.
@@ -74,14 +76,14 @@ impl<'a> Assembler<'a> {
             if kind_of(&varying) == kind { format!("mad.lo.{kind}") } else { "mad.wide.u32".into() };
         let register = self.compute(kind, &operation, &[&varying, &element_bytes.to_string(), &base]);
         match fixed * element_bytes {
-            offset @ ..0x4000_0000 => Address { register, offset },
+            offset @ ..NEAR_BYTES => Address { register, offset },
             far => {
                 Address { register: self.compute(kind, "add.u64", &[&register, &far.to_string()]), offset: 0 }
             }
         }
     }
 
-    fn transfers(&mut self, access: &Access, is_split: bool) -> Vec<Transfer> {
+    fn transfers(&mut self, access: &Access, width: Width) -> Vec<Transfer> {
         let ((index, guard), port, bytes) = (access.lanes[0], access.port, self.problem.precision.bytes());
         let predicate = (guard != ALWAYS).then(|| self.condition(guard));
         let side = self.side(port);
@@ -92,13 +94,13 @@ impl<'a> Assembler<'a> {
                 .into();
         }
         let address = self.address(port, 0, index, bytes << u32::from(access.element == Element::Complex));
-        if is_split {
+        if width == Width::Split {
             return [0, 1].map(|part| transfer(address.text(part as u64 * bytes), part..part + 1)).into();
         }
         vec![transfer(address.text(0), 0..if access.element == Element::Real { 1 } else { 2 })]
     }
 
-    fn space(&self, access: &Access, is_store: bool) -> &'static str {
+    fn space(&self, access: &Access, motion: Motion) -> &'static str {
         match access.port {
             Port::Tile | Port::ZeroBins => "shared",
             Port::Table(_) | Port::Filter => "global.nc",
@@ -106,7 +108,7 @@ impl<'a> Assembler<'a> {
             // Evicted first, which leaves the cache to the data between the passes.
             _ if self.program.trails() => "global.cs",
             // Stores do not displace the twiddles, and a load also fetches what the next groups will need.
-            _ if is_store => "global.L1::no_allocate",
+            _ if motion == Motion::Store => "global.L1::no_allocate",
             _ => "global.L2::256B",
         }
     }
@@ -115,43 +117,45 @@ impl<'a> Assembler<'a> {
         &mut self,
         access: &Access,
         registers: &[String; 2],
-        is_store: bool,
-        is_split: bool,
+        motion: Motion,
+        width: Width,
     ) -> String {
         let instruction = |this: &Self, Transfer { predicate, address, parts }| {
             let predicate = predicate.map_or(String::new(), |predicate| format!("@{predicate} "));
             let vector = if parts.len() == 2 { ".v2" } else { "" };
-            let kind = format!("{}{vector}.{}", this.space(access, is_store), this.real);
+            let kind = format!("{}{vector}.{}", this.space(access, motion), this.real);
             let data = format!("{{{}}}", registers[parts].join(", "));
-            match is_store {
-                true => format!("{predicate}st.{kind} {address}, {data};\n"),
-                false => format!("{predicate}ld.{kind} {data}, {address};\n"),
+            match motion {
+                Motion::Store => format!("{predicate}st.{kind} {address}, {data};\n"),
+                Motion::Load => format!("{predicate}ld.{kind} {data}, {address};\n"),
             }
         };
-        self.transfers(access, is_split).into_iter().map(|transfer| instruction(self, transfer)).collect()
+        self.transfers(access, width).into_iter().map(|transfer| instruction(self, transfer)).collect()
     }
 
     fn pair_offset(&self, access: &Access) -> Option<Number> {
         self.side(access.port).filter(|_| access.element == Element::RealPair).map(|side| side.1)
     }
 
-    fn move_parts(&mut self, access: &Access, registers: &[String; 2], is_store: bool) {
-        let whole = self.instructions(access, registers, is_store, false);
+    fn move_parts(&mut self, access: &Access, registers: &[String; 2], motion: Motion) {
+        let whole = self.instructions(access, registers, motion, Width::Whole);
         let Some(offset) = self.pair_offset(access) else { return self.write(&whole) };
-        let split = self.instructions(access, registers, is_store, true);
-        let pairs = self.pairs.get_or_insert(Pairs { offset, is_store, forms: Default::default() });
+        let split = self.instructions(access, registers, motion, Width::Split);
+        let pairs = self.pairs.get_or_insert(Pairs { offset, motion, forms: Default::default() });
         pairs.forms.iter_mut().zip([whole, split]).for_each(|(all, own)| *all += &own);
     }
 
     /// Writes the collected pairs, unless they can wait until after the `next` statement.
     pub(super) fn flush_pairs(&mut self, next: Option<&Statement>) {
-        let Some(Pairs { offset, is_store, .. }) = self.pairs else { return };
+        let Some(Pairs { offset, motion, .. }) = self.pairs else { return };
         let can_wait = match next {
             Some(Statement::Let(_, Expression::Load(access))) => {
-                !is_store && self.pair_offset(access) == Some(offset)
+                motion == Motion::Load && self.pair_offset(access) == Some(offset)
             }
-            Some(Statement::Store(access, _)) => is_store && self.pair_offset(access) == Some(offset),
-            Some(Statement::Let(..)) => is_store,
+            Some(Statement::Store(access, _)) => {
+                motion == Motion::Store && self.pair_offset(access) == Some(offset)
+            }
+            Some(Statement::Let(..)) => motion == Motion::Store,
             _ => false,
         };
         let Some(Pairs { forms: [whole, split], .. }) = self.pairs.take_if(|_| !can_wait) else { return };
@@ -174,18 +178,18 @@ impl<'a> Assembler<'a> {
         for register in &registers[loaded..] {
             self.emit(format!("mov.{} {register}, {}", self.real, self.literal(0.0)));
         }
-        self.move_parts(access, &registers, false);
+        self.move_parts(access, &registers, Motion::Load);
         registers
     }
 
     pub(super) fn prefetch(&mut self, access: &Access) {
-        for Transfer { predicate, address, .. } in self.transfers(access, false) {
+        for Transfer { predicate, address, .. } in self.transfers(access, Width::Whole) {
             let predicate = predicate.map_or(String::new(), |predicate| format!("@{predicate} "));
             self.emit(format!("{predicate}prefetch.global.L2 {address}"));
         }
     }
 
     pub(super) fn store(&mut self, access: &Access, registers: &[String; 2]) {
-        self.move_parts(access, registers, true);
+        self.move_parts(access, registers, Motion::Store);
     }
 }

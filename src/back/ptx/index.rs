@@ -1,11 +1,11 @@
 //! Integers and conditions in PTX. A register's name tells its type.
 
-use super::Assembler;
+use super::assembler::Assembler;
 use crate::ir::index::{Atom, AtomId, Condition, Int, Range, Sum, Test, Variable};
 use crate::ir::Port;
 
 /// Registers that statements assign, outside the numbered ones.
-pub const STEP: &str = "%u32_step";
+pub const ITERATION: &str = "%u32_step";
 pub const TICKET: &str = "%u32_ticket";
 
 pub fn kind_of(register: &str) -> &'static str {
@@ -85,7 +85,7 @@ impl Assembler<'_> {
             this.binary(operation, operands, kind)
         };
         let value = match indices.atom_of(id) {
-            Atom::Variable(Variable::Step, _) => STEP.into(),
+            Atom::Variable(Variable::Iteration, _) => ITERATION.into(),
             Atom::Variable(Variable::Ticket, _) => TICKET.into(),
             Atom::Variable(variable, _) => self.variable(variable, kind),
             Atom::Quotient(x, divisor) => self.divide(x, divisor)[0].clone(),

@@ -1,7 +1,7 @@
 //! Statements and complex arithmetic in PTX. The meanings are those of `cl_templates`.
 
-use super::index::STEP;
-use super::{Assembler, Block};
+use super::assembler::{Assembler, Block};
+use super::index::ITERATION;
 use crate::ir::{Expression, Part, Statement, Value, NOTHING};
 use crate::kernel::Number;
 use crate::math::butterfly::{Butterfly, Operation, Term};
@@ -39,12 +39,12 @@ impl Assembler<'_> {
             }
             Statement::Repeat(count, ref body) => {
                 let (again, more) = (self.new_label(), self.fresh("pred"));
-                self.emit(format!("{{ .reg .u32 {STEP}; mov.u32 {STEP}, 0"));
+                self.emit(format!("{{ .reg .u32 {ITERATION}; mov.u32 {ITERATION}, 0"));
                 self.label(&again);
                 self.emit(".pragma \"nounroll\"".into());
                 self.block(body);
                 self.emit(format!(
-                    "add.u32 {STEP}, {STEP}, 1; setp.lt.u32 {more}, {STEP}, {count}; @{more} bra {again}"
+                    "add.u32 {ITERATION}, {ITERATION}, 1; setp.lt.u32 {more}, {ITERATION}, {count}; @{more} bra {again}"
                 ));
                 self.write("}\n");
             }
@@ -137,7 +137,7 @@ impl Assembler<'_> {
             Expression::Add(a, b) => ("add", a, self.value(b)),
             Expression::Subtract(a, b) => ("sub", a, self.value(b)),
             Expression::Nudge(a, b) => ("add", a, self.multiply(a, b)),
-            Expression::Double(a, power) => ("mul", a, [0; 2].map(|_| self.literal(2f64.powi(power)))),
+            Expression::PowerOfTwo(a, power) => ("mul", a, [0; 2].map(|_| self.literal(2f64.powi(power)))),
             Expression::Scale(a) => {
                 ("mul", a, [0; 2].map(|_| self.at_entry(|this| this.number(Number::Scale))))
             }

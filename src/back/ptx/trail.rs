@@ -1,8 +1,8 @@
 //! Tickets, waits and signals in PTX. `inc` wraps to zero after its operand, which is what clears a counter.
 
+use super::assembler::Assembler;
 use super::index::{kind_of, TICKET};
 use super::statements::BARRIER;
-use super::Assembler;
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::kernel::Argument;
 

@@ -5,7 +5,7 @@
 //! same steps serve within a kernel and across kernels, so a long transform needs no twiddle pass and no
 //! transpose of its own.
 
-use super::recipe::{RealRecipe, Recipe};
+use super::recipe::{Level, Method, RealRecipe, Recipe};
 use super::shape::{Dim, Sizes};
 use super::stage::{inverted, Digits, Factor, Remainder, Stage, Step};
 use super::table::Constants;
@@ -26,15 +26,23 @@ impl Speller {
         Dim::numbered(self.dims_used - 1)
     }
 
-    pub fn complex(&mut self, dim: Dim, recipe: &Recipe) -> Vec<Step> {
+    /// The forward DFT along `dim`.
+    pub fn dft(&mut self, dim: Dim, method: &Method) -> Vec<Step> {
+        match method {
+            Method::Complex(recipe) => self.complex(dim, recipe),
+            Method::Real(recipe) => self.real(dim, recipe),
+        }
+    }
+
+    fn complex(&mut self, dim: Dim, recipe: &Recipe) -> Vec<Step> {
         self.twiddled(dim, recipe, &Remainder { weights: Sizes::default(), count: 1 })
     }
 
     /// Transforms `dim` as the digit above `rest` in a longer index.
     fn twiddled(&mut self, dim: Dim, recipe: &Recipe, rest: &Remainder) -> Vec<Step> {
         let mut steps = match recipe {
-            Recipe::Rounds(factors) => return self.cooley_tukey(dim, factors, rest, false),
-            Recipe::Passes(factors) => return self.cooley_tukey(dim, factors, rest, true),
+            Recipe::Rounds(factors) => return self.cooley_tukey(dim, factors, rest, Level::Rounds),
+            Recipe::Passes(factors) => return self.cooley_tukey(dim, factors, rest, Level::Passes),
             Recipe::Butterfly(1) => return vec![],
             Recipe::Butterfly(_) => vec![Step::Butterfly { dim, inverse: false }],
             Recipe::Rader(convolution) => self.rader(dim, convolution),
@@ -50,20 +58,15 @@ impl Speller {
         steps
     }
 
-    fn cooley_tukey(
-        &mut self,
-        dim: Dim,
-        factors: &[Recipe],
-        rest: &Remainder,
-        across_passes: bool,
-    ) -> Vec<Step> {
+    /// For n = ab and w = exp(-2πi / n), X[k + a m] = Σ_j w^(a j m) w^(j k) Σ_i w^(b i k) x[b i + j]: DFTs of
+    /// length a, twiddles, and DFTs of length b, which divide in the same way.
+    fn cooley_tukey(&mut self, dim: Dim, factors: &[Recipe], rest: &Remainder, level: Level) -> Vec<Step> {
         let digits: Sizes = factors.iter().map(|factor| (self.fresh(), factor.length())).collect();
         let extents: Sizes = digits.iter().rev().collect();
-        let split =
-            Digits { dim, extent: digits.product(), weights: extents.packed(), extents, across_passes };
+        let split = Digits { dim, extent: digits.product(), weights: extents.packed(), extents, level };
         let mut steps = vec![Step::Load(Stage::Digits(split.clone()))];
         for (done, (digit, factor)) in digits.dims().zip(factors).enumerate() {
-            if across_passes && done > 0 {
+            if level == Level::Passes && done > 0 {
                 steps.push(Step::Boundary);
             }
             let lower: Sizes = digits.0[done + 1..].iter().rev().copied().collect();
@@ -86,7 +89,7 @@ impl Speller {
         let mut index = Sizes(vec![(dim, 1)]);
         while let Some(Step::Store(Stage::Digits(digits))) = steps.last() {
             index = index.filtered(|dim| dim != digits.dim);
-            index.0.extend(if digits.across_passes {
+            index.0.extend(if digits.level == Level::Passes {
                 digits.extents.packed().0
             } else {
                 digits.weights.0.clone()
@@ -129,8 +132,9 @@ impl Speller {
         .concat()
     }
 
-    /// From reals to length/2 + 1 bins.
-    pub fn real(&mut self, dim: Dim, recipe: &RealRecipe) -> Vec<Step> {
+    /// From reals to length/2 + 1 bins; the others follow from X[n - k] = conj(X[k]). `Stage::Untangle` has the
+    /// identity for a halved length.
+    fn real(&mut self, dim: Dim, recipe: &RealRecipe) -> Vec<Step> {
         let length = recipe.length();
         match recipe {
             RealRecipe::Full(recipe) => self.real_as_complex(dim, recipe),
@@ -144,6 +148,7 @@ impl Speller {
         }
     }
 
+    /// The complex DFT of x + 0i.
     fn real_as_complex(&mut self, dim: Dim, recipe: &Recipe) -> Vec<Step> {
         let length = recipe.length();
         let mut steps = vec![Step::Load(Stage::Real { imaginary: false })];
@@ -170,6 +175,8 @@ impl Speller {
         steps
     }
 
+    /// Cooley-Tukey with real DFTs first. Their bins past the middle would only give mirror images of X, so those
+    /// rows are left out.
     fn real_split(&mut self, dim: Dim, columns: &RealRecipe, rows: &Recipe) -> Vec<Step> {
         let (down, along) = (self.fresh(), self.fresh());
         let (height, width) = (columns.length(), rows.length());
@@ -181,7 +188,7 @@ impl Speller {
                 extent: length,
                 extents,
                 weights: Sizes(weights),
-                across_passes: true,
+                level: Level::Passes,
             })
         };
         // Between two passes the data takes no more room than the signal. A pass in the middle could not work

@@ -1,61 +1,30 @@
 //! A whole problem as one list of steps, before it is cut into passes.
 
 use super::dft::Speller;
-use super::recipe::{RealRecipe, Recipe};
-use super::shape::{Dim, Shape, Sizes};
+use super::recipe::{Level, Method};
+use super::shape::{Dim, End, Field, Shape, Sizes};
 use super::stage::{hoist_digits, inverted, Stage, Step};
-use super::trigonometric::{self, inverse_kind};
-use crate::plan::search::chooser::Chooser;
-use crate::problem::{Domain, Layout, Loop, Placement, Problem, Window};
+use super::trigonometric::{around, inner_dft, inverse_kind};
+use crate::problem::{Domain, Kind, Layout, Loop, Placement, Problem, Usage, Window};
 
 pub struct Flow {
     pub input: Shape,
     pub steps: Vec<Step>,
-    /// Each axis's recipe, in words.
-    pub recipes: Vec<String>,
 }
 
-/// The recipe for one of a problem's DFTs.
-#[derive(Clone, PartialEq)]
-pub enum Method {
-    Complex(Recipe),
-    Real(RealRecipe),
-}
-
-/// The DFTs of a flow in the order that it needs them, each with the lines that lie between two of its points.
-pub type Methods = Vec<(Method, u64)>;
-
-/// Spells out the DFTs of the axis in hand, and chooses those that `methods` lacks.
-pub struct Transformer<'a, 'b> {
-    chooser: &'a mut Chooser<'b>,
-    methods: &'a mut Methods,
-    used: usize,
-    speller: Speller,
-    neighbours: u64,
-    recipe: String,
-}
-
-impl Transformer<'_, '_> {
-    pub fn complex(&mut self, dim: Dim, length: u64) -> Vec<Step> {
-        self.spell(dim, |chooser, neighbours| Method::Complex(chooser.complex(length, neighbours)))
-    }
-
-    pub fn real(&mut self, dim: Dim, length: u64) -> Vec<Step> {
-        self.spell(dim, |chooser, neighbours| Method::Real(chooser.real(length, neighbours)))
-    }
-
-    fn spell(&mut self, dim: Dim, choose: impl FnOnce(&mut Chooser, u64) -> Method) -> Vec<Step> {
-        if self.used == self.methods.len() {
-            self.methods.push((choose(self.chooser, self.neighbours), self.neighbours));
-        }
-        self.used += 1;
-        let (recipe, steps) = match &self.methods[self.used - 1].0 {
-            Method::Complex(recipe) => (recipe.to_string(), self.speller.complex(dim, recipe)),
-            Method::Real(recipe) => (recipe.to_string(), self.speller.real(dim, recipe)),
-        };
-        self.recipe = recipe;
-        steps
-    }
+/// A DFT for which a problem needs a method.
+#[derive(Clone, Copy, Debug)]
+pub struct Dft {
+    pub axis: usize,
+    /// Of its input.
+    pub field: Field,
+    pub length: u64,
+    /// How many lines lie between two of a line's points in the problem's input.
+    pub neighbours: u64,
+    /// The transform that is made of it.
+    kind: Kind,
+    /// That transform is the way back. Only cosine and sine kinds have steps of their own for it.
+    is_way_back: bool,
 }
 
 /// The dimensions that are not transformed, in the order that numbers the transforms.
@@ -68,14 +37,14 @@ pub fn repetitions(problem: &Problem) -> Vec<(Dim, Loop)> {
 }
 
 /// The extents and strides of the input or the output buffer.
-pub fn side_layout(problem: &Problem, output: bool) -> (Sizes, Sizes) {
+pub fn side_layout(problem: &Problem, end: End) -> (Sizes, Sizes) {
     let axes = problem.axes.iter().enumerate().map(|(at, axis)| {
-        let placement = if output { axis.output } else { axis.input };
+        let placement = end.of(axis.input, axis.output);
         (Dim::numbered(at), placement.window.stored(), placement.stride)
     });
-    let repeated = repetitions(problem).into_iter().filter(|entry| output || entry.0 != Dim::FILTER);
-    let repeated = repeated
-        .map(|(dim, own)| (dim, own.count, if output { own.output_stride } else { own.input_stride }));
+    let repeated =
+        repetitions(problem).into_iter().filter(|entry| end == End::Sink || entry.0 != Dim::FILTER);
+    let repeated = repeated.map(|(dim, own)| (dim, own.count, end.of(own.input_stride, own.output_stride)));
     let (extents, strides) =
         axes.chain(repeated).map(|(dim, extent, stride)| ((dim, extent), (dim, stride))).unzip();
     (Sizes(extents), Sizes(strides))
@@ -89,18 +58,49 @@ struct AxisSteps {
     bins: u64,
 }
 
+fn input_shape(problem: &Problem) -> Shape {
+    let (mut extents, strides) = side_layout(problem, End::Source);
+    // Kernels serve every batch count, so the planner treats the batch as long.
+    extents.set(Dim::BATCH, problem.batch.count.max(2));
+    let field = if problem.input.layout == Layout::Real { Field::Real } else { Field::Complex };
+    Shape { extents: extents.ordered_by(&strides), field }
+}
+
+/// Whether the spectrum holds only length/2 + 1 bins of the axis.
+fn is_halved(problem: &Problem, axis: usize) -> bool {
+    axis == 0 && problem.domain != Domain::Complex && !problem.is_trigonometric()
+}
+
+/// The problem's DFTs in forward order: a halved axis first, and the others as they lie in the input.
+pub fn dfts(problem: &Problem, usage: Usage) -> Vec<Dft> {
+    let extents = input_shape(problem).extents;
+    let place = |axis| extents.dims().position(|dim| dim == Dim::numbered(axis)).unwrap_or(0);
+    let mut order: Vec<usize> = (0..problem.axes.len()).collect();
+    order.sort_by_key(|&axis| (!is_halved(problem, axis), place(axis)));
+    let ways: &[bool] = match problem.is_trigonometric() {
+        true if problem.works_in_spectrum() => &[false, true],
+        true => &[usage.backward],
+        false => &[false],
+    };
+    let dft = |axis: usize, is_way_back: bool| {
+        let (own, points) = (problem.axes[axis].kind, problem.axes[axis].length);
+        let kind = if is_way_back { inverse_kind(own) } else { own };
+        let (field, length) =
+            if is_halved(problem, axis) { (Field::Real, points) } else { inner_dft(kind, points) };
+        let neighbours = extents.iter().take(place(axis)).collect::<Sizes>().product();
+        Dft { axis, field, length, neighbours, kind, is_way_back }
+    };
+    order.into_iter().flat_map(|axis| ways.iter().map(move |&is_way_back| dft(axis, is_way_back))).collect()
+}
+
 impl Flow {
-    pub fn new(problem: &Problem, backward: bool, chooser: &mut Chooser, methods: &mut Methods) -> Self {
-        let (mut extents, strides) = side_layout(problem, false);
-        // Kernels serve every batch count, so the planner treats the batch as long.
-        extents.set(Dim::BATCH, problem.batch.count.max(2));
-        let input =
-            Shape { extents: extents.ordered_by(&strides), complex: problem.input.layout != Layout::Real };
-        let (axes, recipes) = transform_axes(problem, &input.extents, backward, chooser, methods);
+    /// `methods` solve `dfts`, one each.
+    pub fn new(problem: &Problem, dfts: &[Dft], methods: &[Method]) -> Self {
+        let axes = spell_axes(problem, dfts, methods);
         let mut steps = if problem.works_in_spectrum() {
             there_and_back(problem, &axes)
         } else {
-            let backward = backward || problem.domain == Domain::HermitianToReal;
+            let backward = dfts[0].is_way_back || problem.domain == Domain::HermitianToReal;
             let mut phases: Vec<Vec<Step>> =
                 axes.iter().map(|axis| one_way(problem, axis, backward)).collect();
             if problem.domain == Domain::HermitianToReal {
@@ -108,56 +108,38 @@ impl Flow {
             }
             phases.join(&Step::Boundary)
         };
-        hoist_digits(&mut steps, |stage| matches!(stage, Stage::Digits(digits) if digits.across_passes));
-        add_launch_factors(&mut steps, problem.domain == Domain::Complex && !problem.works_in_spectrum());
-        Self { input, steps, recipes }
+        hoist_digits(
+            &mut steps,
+            |stage| matches!(stage, Stage::Digits(digits) if digits.level == Level::Passes),
+        );
+        add_launch_factors(&mut steps, problem);
+        Self { input: input_shape(problem), steps }
+    }
+
+    /// The steps between one boundary and the next. A pass is one or more of them.
+    pub fn phases(&self) -> Vec<&[Step]> {
+        self.steps.split(|step| *step == Step::Boundary).collect()
     }
 }
 
-/// The axes in forward order: a halved one first, the others as they lie in the input.
-fn transform_axes(
-    problem: &Problem,
-    extents: &Sizes,
-    backward: bool,
-    chooser: &mut Chooser,
-    methods: &mut Methods,
-) -> (Vec<AxisSteps>, Vec<String>) {
-    let halves = problem.domain != Domain::Complex && !problem.is_trigonometric();
-    let place = |number| extents.dims().position(|dim| dim == Dim::numbered(number)).unwrap_or(0);
-    let mut order: Vec<usize> = (0..problem.axes.len()).collect();
-    order.sort_by_key(|&number| (!(halves && number == 0), place(number)));
-    let mut transformer = Transformer {
-        chooser,
-        methods,
-        used: 0,
-        speller: Speller { dims_used: problem.axes.len() + problem.loops.len() },
-        neighbours: 1,
-        recipe: String::new(),
-    };
-    let mut recipes = vec![String::new(); order.len()];
-    let axes = order.into_iter().map(|number| {
-        let (axis, dim) = (&problem.axes[number], Dim::numbered(number));
-        let halved = halves && number == 0;
-        let nearer = extents.iter().take(place(number));
-        transformer.neighbours = nearer.collect::<Sizes>().product();
-        // Cosine and sine transforms have steps of their own for each direction.
-        let (is_own, both) = (problem.is_trigonometric(), problem.works_in_spectrum());
-        let forward = match halved {
-            true => transformer.real(dim, axis.length),
-            false if is_own && backward && !both => vec![],
-            false => trigonometric::steps(axis.kind, dim, axis.length, &mut transformer),
-        };
-        let backward = match is_own {
-            true if backward || both => {
-                trigonometric::steps(inverse_kind(axis.kind), dim, axis.length, &mut transformer)
-            }
-            true => vec![],
-            false => inverted(&forward),
-        };
-        recipes[number] = transformer.recipe.clone();
-        AxisSteps { number, forward, backward, bins: if halved { axis.length / 2 + 1 } else { axis.length } }
-    });
-    (axes.collect(), recipes)
+fn spell_axes(problem: &Problem, dfts: &[Dft], methods: &[Method]) -> Vec<AxisSteps> {
+    let mut speller = Speller { dims_used: problem.axes.len() + problem.loops.len() };
+    let mut axes: Vec<AxisSteps> = vec![];
+    for (dft, method) in dfts.iter().zip(methods) {
+        let (number, dim, length) = (dft.axis, Dim::numbered(dft.axis), problem.axes[dft.axis].length);
+        let bins = if is_halved(problem, number) { length / 2 + 1 } else { length };
+        let begun = axes.pop_if(|axis| axis.number == number);
+        let mut axis = begun.unwrap_or(AxisSteps { number, forward: vec![], backward: vec![], bins });
+        let steps = around(speller.dft(dim, method), dft.kind, dim, length);
+        if dft.is_way_back {
+            axis.backward = steps;
+        } else {
+            axis.backward = inverted(&steps);
+            axis.forward = steps;
+        }
+        axes.push(axis);
+    }
+    axes
 }
 
 fn window(number: usize, extent: u64, placement: Placement) -> Option<Stage> {
@@ -177,6 +159,7 @@ fn one_way(problem: &Problem, steps: &AxisSteps, backward: bool) -> Vec<Step> {
     pad.into_iter().chain(middle.iter().cloned()).chain(crop).collect()
 }
 
+/// Forward, the work in the spectrum, and backward: a circular convolution is IDFT(DFT(x) DFT(filter)).
 fn there_and_back(problem: &Problem, axes: &[AxisSteps]) -> Vec<Step> {
     let (mut there, mut back) = (vec![], vec![]);
     for steps in axes {
@@ -215,7 +198,7 @@ fn there_and_back(problem: &Problem, axes: &[AxisSteps]) -> Vec<Step> {
 
 /// Puts the direction and the scale as near to memory as is possible without separating it from stages that
 /// only move elements.
-fn add_launch_factors(steps: &mut Vec<Step>, oriented: bool) {
+fn add_launch_factors(steps: &mut Vec<Step>, problem: &Problem) {
     let only_moves = |stage: &Stage| {
         matches!(stage, Stage::Digits(_) | Stage::Window { .. } | Stage::Pairs { .. } | Stage::Reorder { .. })
     };
@@ -223,7 +206,7 @@ fn add_launch_factors(steps: &mut Vec<Step>, oriented: bool) {
         steps.iter().rev().take_while(|step| matches!(step, Step::Store(stage) if only_moves(stage)));
     let end = steps.len() - trailing.count();
     steps.insert(end, Step::Store(Stage::Scale));
-    if oriented {
+    if problem.domain == Domain::Complex && !problem.works_in_spectrum() {
         steps.insert(end, Step::Store(Stage::Orient));
         let start =
             steps.iter().take_while(|step| matches!(step, Step::Load(stage) if only_moves(stage))).count();

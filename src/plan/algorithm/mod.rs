@@ -1,9 +1,10 @@
-//! What is computed: recipes for lengths, and a problem as a list of steps.
+//! What is computed, whatever the device: a recipe for each length, and from those the whole problem as one list
+//! of steps.
 
-pub mod dft;
+mod dft;
 pub mod flow;
 pub mod recipe;
 pub mod shape;
 pub mod stage;
 pub mod table;
-pub mod trigonometric;
+mod trigonometric;

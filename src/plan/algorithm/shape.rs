@@ -1,5 +1,7 @@
 //! The array that flows through a transform: named dimensions with extents.
 
+use std::fmt;
+
 /// An axis, a loop, or a digit of either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Dim(pub usize);
@@ -90,7 +92,7 @@ impl Sizes {
         ordered
     }
 
-    /// A stride as a sort key.
+    /// A stride as a sort key: a dimension that does not move through memory is farther than any that does.
     pub fn pitch(&self, dim: Dim) -> u64 {
         self.get(dim).filter(|&stride| stride > 0).unwrap_or(u64::MAX)
     }
@@ -108,9 +110,57 @@ impl FromIterator<(Dim, u64)> for Sizes {
     }
 }
 
+/// The numbers that an array holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Real,
+    Complex,
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Real { "real" } else { "complex" })
+    }
+}
+
+/// One of the two ends of a transform, a pass or a round. As a number, it indexes a pair of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Source,
+    Sink,
+}
+
+impl End {
+    pub const BOTH: [Self; 2] = [Self::Source, Self::Sink];
+
+    /// This end's one of the two.
+    pub fn of<T>(self, source: T, sink: T) -> T {
+        match self {
+            Self::Source => source,
+            Self::Sink => sink,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
     /// In the order that memory would naturally hold them, the contiguous one first.
     pub extents: Sizes,
-    pub complex: bool,
+    pub field: Field,
+}
+
+impl Shape {
+    pub fn is_complex(&self) -> bool {
+        self.field == Field::Complex
+    }
+
+    /// The reals in one element.
+    pub fn parts(&self) -> u64 {
+        1 + u64::from(self.is_complex())
+    }
+
+    /// The elements that take the room of one complex number.
+    pub fn per_cell(&self) -> u64 {
+        2 / self.parts()
+    }
 }

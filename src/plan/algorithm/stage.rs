@@ -4,7 +4,8 @@
 //! butterflies. As a load it makes inner from outer, and as a store outer from inner. Reading a list of
 //! steps backwards, with loads and stores exchanged, therefore gives the inverse transform.
 
-use super::shape::{Dim, Shape, Sizes};
+use super::recipe::Level;
+use super::shape::{Dim, Field, Shape, Sizes};
 use super::table::Constants;
 use crate::problem::Window;
 
@@ -17,6 +18,13 @@ pub enum Order {
     OddsMirrored,
 }
 
+/// The way that data goes through a stage: inwards in a load, and outwards in a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Inwards,
+    Outwards,
+}
+
 /// An outer dimension as a weighted sum of inner ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digits {
@@ -24,8 +32,8 @@ pub struct Digits {
     pub extent: u64,
     pub extents: Sizes,
     pub weights: Sizes,
-    /// The digits are transformed by different passes.
-    pub across_passes: bool,
+    /// Whether different rounds or different passes transform the digits.
+    pub level: Level,
 }
 
 /// An index made of other dimensions, and its number of values.
@@ -100,7 +108,8 @@ pub enum Stage {
         extent: u64,
         low_digit: Option<(Dim, u64)>,
     },
-    /// A load only. From the DFT of `pairs` packed pairs to the pairs + 1 bins of the real signal, or back.
+    /// A load only. From the DFT Z of `pairs` packed pairs to the pairs + 1 bins X of the real signal, or back.
+    /// With Z' = conj(Z[pairs - k]) and w = exp(-πi / pairs), X[k] = (Z[k] + Z' - i w^k (Z[k] - Z')) / 2.
     Untangle {
         dim: Dim,
         pairs: u64,
@@ -132,7 +141,7 @@ pub enum Stage {
         conjugate: bool,
     },
     /// Times 2 to a power: everywhere, or at one index of a dimension.
-    Double {
+    PowerOfTwo {
         power: i32,
         only_at: Option<(Dim, u64)>,
     },
@@ -141,8 +150,9 @@ pub enum Stage {
     Alternate {
         dim: Dim,
     },
-    /// Conjugates in a backward launch, which then runs the forward kernels.
+    /// Conjugates in a backward launch, which then runs the forward kernels: IDFT(x) = conj(DFT(conj(x))).
     Orient,
+    /// Times the scale that the launch is given.
     Scale,
 }
 
@@ -206,14 +216,15 @@ impl Stage {
                     reads.contains(&dim) || through.iter().any(|stage| stage.involves(dim))
                 }
                 Self::Hermitian { low_digit: Some((own, _)), .. }
-                | Self::Double { only_at: Some((own, _)), .. }
+                | Self::PowerOfTwo { only_at: Some((own, _)), .. }
                 | Self::Alternate { dim: own } => *own == dim,
                 _ => false,
             }
     }
 
-    /// Turns the outer shape into the inner one if `inward`, else the inner into the outer.
-    pub fn reshape(&self, shape: &mut Shape, inward: bool) {
+    /// Turns the shape on one side of the stage into that on the other.
+    pub fn reshape(&self, shape: &mut Shape, way: Way) {
+        let inward = way == Way::Inwards;
         let mut resize = |dim, outer, inner| shape.extents.set(dim, if inward { inner } else { outer });
         match *self {
             Self::Window { dim, extent, window } => resize(dim, window.stored(), extent),
@@ -234,7 +245,7 @@ impl Stage {
             _ => {}
         }
         if matches!(self, Self::Real { .. } | Self::Pairs { .. } | Self::HalfComplex { .. }) {
-            shape.complex = inward;
+            shape.field = if inward { Field::Complex } else { Field::Real };
         }
     }
 

@@ -1,12 +1,8 @@
-//! Cosine and sine transforms as stages around one DFT.
-//!
-//! Types II and III use Makhoul's reordering, and type IV a complex DFT between two rotations. Type I is
-//! the DFT of the symmetric extension: the half-length shortcuts for it lose digits. The sine kinds of types
-//! II to IV are the cosine kinds with one side reversed and the other's signs alternated.
+//! Cosine and sine transforms as stages around one DFT. They are unnormalised, as FFTW's. Below, x is the input
+//! and X the output, both of length n, and e(t) = exp(-2πi t).
 
 use super::dft::multiply;
-use super::flow::Transformer;
-use super::shape::Dim;
+use super::shape::{Dim, Field};
 use super::stage::{inverted, Factor, Order, Stage, Step};
 use crate::problem::{Kind, Window};
 
@@ -20,48 +16,66 @@ pub fn inverse_kind(kind: Kind) -> Kind {
     }
 }
 
-pub fn steps(kind: Kind, dim: Dim, n: u64, transformer: &mut Transformer) -> Vec<Step> {
+/// The field of the input and the length of the DFT that `around` needs.
+pub fn inner_dft(kind: Kind, n: u64) -> (Field, u64) {
+    match kind {
+        Kind::Dct1 => (Field::Real, 2 * (n - 1)),
+        Kind::Dst1 => (Field::Real, 2 * (n + 1)),
+        Kind::Dct2 | Kind::Dct3 | Kind::Dst2 | Kind::Dst3 => (Field::Real, n),
+        Kind::Dct4 | Kind::Dst4 if n.is_multiple_of(2) => (Field::Complex, n / 2),
+        Kind::Dft | Kind::Dct4 | Kind::Dst4 => (Field::Complex, n),
+    }
+}
+
+/// The transform of `kind` along `dim`, from the steps of its inner DFT.
+pub fn around(dft: Vec<Step>, kind: Kind, dim: Dim, n: u64) -> Vec<Step> {
     use Step::{Load, Store};
     let reorder = |order| Stage::Reorder { dim, extent: n, order };
     let rotation =
         |extent, order, first, step| multiply(Factor::Rotation { dim, extent, order, first, step });
     let window = |extent, start| Stage::Window { dim, extent, window: Window { start, count: n, tail: 0 } };
-    let twice = Stage::Double { power: 1, only_at: None };
+    let twice = Stage::PowerOfTwo { power: 1, only_at: None };
     let half_complex = Stage::HalfComplex { dim, length: n };
     let (before, middle, after) = match kind {
-        Kind::Dft => (vec![], transformer.complex(dim, n), vec![]),
-        Kind::Dct1 => (
-            vec![Stage::Real { imaginary: false }],
-            inverted(&transformer.real(dim, 2 * (n - 1))),
-            vec![window(2 * (n - 1), 0)],
-        ),
+        Kind::Dft => (vec![], dft, vec![]),
+        // X is the start of the real signal of length 2(n - 1) whose bins are x. The shortcuts of half that length
+        // lose digits.
+        Kind::Dct1 => (vec![Stage::Real { imaginary: false }], inverted(&dft), vec![window(2 * (n - 1), 0)]),
+        // X is elements 1 to n of the real signal of length 2(n + 1) whose bins 1 to n are -i x.
         Kind::Dst1 => (
             vec![window(n + 2, 1), Stage::Real { imaginary: true }],
-            inverted(&transformer.real(dim, 2 * (n + 1))),
+            inverted(&dft),
             vec![window(2 * (n + 1), 1)],
         ),
+        // Makhoul's: v is x's even elements and then its odd ones backwards, and y[k] = 2 e(k / 4n) DFT(v)[k].
+        // Then X[k] = Re y[k] and X[n - k] = -Im y[k].
         Kind::Dct2 => (
             vec![reorder(Order::EvensThenOdds)],
-            transformer.real(dim, n),
+            dft,
             vec![rotation(n / 2 + 1, 4 * n, 0, 1), twice, Stage::Conjugate, half_complex],
         ),
+        // Type II backwards.
         Kind::Dct3 => {
             let mut before =
                 vec![half_complex, Stage::Conjugate, rotation(n / 2 + 1, 4 * n, 0, 1).inverted()];
             if n.is_multiple_of(2) {
                 // The middle bin is its own mirror image, and has been loaded only once.
-                before.push(Stage::Double { power: 1, only_at: Some((dim, n / 2)) });
+                before.push(Stage::PowerOfTwo { power: 1, only_at: Some((dim, n / 2)) });
             }
-            (before, inverted(&transformer.real(dim, n)), vec![reorder(Order::EvensThenOdds)])
+            (before, inverted(&dft), vec![reorder(Order::EvensThenOdds)])
         }
+        // X[k] = 2 Σ x[j] cos(π (2j + 1)(2k + 1) / 4n). With z[j] = (x[2j] + i x[n - 1 - 2j]) e((4j + 1) / 8n) and
+        // y[k] = 2 e(k / 2n) DFT(z)[k], X[2k] = Re y[k] and X[n - 1 - 2k] = -Im y[k].
         Kind::Dct4 if n.is_multiple_of(2) => {
             let (pairs, mirrored) = (Stage::Pairs { dim, pairs: n / 2 }, reorder(Order::OddsMirrored));
             (
                 vec![mirrored.clone(), pairs.clone(), rotation(n / 2, 8 * n, 1, 4)],
-                transformer.complex(dim, n / 2),
+                dft,
                 vec![rotation(n / 2, 2 * n, 0, 1), twice, Stage::Conjugate, pairs, mirrored],
             )
         }
+        // With v as in type II but its odd elements negated, X[k] = 2 Σ v[j] cos(π (4j + 1)(2k + 1) / 4n), which
+        // is 2 Re(e((2k + 1) / 8n) DFT(z)[k]) for z[j] = v[j] e(j / 2n).
         Kind::Dct4 => {
             let real = Stage::Real { imaginary: false };
             (
@@ -71,22 +85,17 @@ pub fn steps(kind: Kind, dim: Dim, n: u64, transformer: &mut Transformer) -> Vec
                     real.clone(),
                     rotation(n, 2 * n, 0, 1),
                 ],
-                transformer.complex(dim, n),
+                dft,
                 vec![rotation(n, 8 * n, 1, 2), twice, real],
             )
         }
-        Kind::Dst2 => (
-            vec![Stage::Alternate { dim }],
-            steps(Kind::Dct2, dim, n, transformer),
-            vec![reorder(Order::Reversed)],
-        ),
+        // The sine kinds are the cosine kinds with one side reversed and the other's signs alternated.
+        Kind::Dst2 => {
+            (vec![Stage::Alternate { dim }], around(dft, Kind::Dct2, dim, n), vec![reorder(Order::Reversed)])
+        }
         Kind::Dst3 | Kind::Dst4 => {
             let cosine = if kind == Kind::Dst3 { Kind::Dct3 } else { Kind::Dct4 };
-            (
-                vec![reorder(Order::Reversed)],
-                steps(cosine, dim, n, transformer),
-                vec![Stage::Alternate { dim }],
-            )
+            (vec![reorder(Order::Reversed)], around(dft, cosine, dim, n), vec![Stage::Alternate { dim }])
         }
     };
     before.into_iter().map(Load).chain(middle).chain(after.into_iter().map(Store)).collect()

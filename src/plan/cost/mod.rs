@@ -1,7 +1,9 @@
-//! What a plan would cost: a rough price for recipes, and a fitted estimate for launches.
+//! What a plan would cost. A *rough price* ranks recipes before they have a geometry. On a GPU, the *estimate*
+//! then gives a launch's time, from weights that were fitted to timings. Both only rank plans that are all correct.
 
-pub mod amount;
+pub mod candidate;
 pub mod estimate;
+pub mod policy;
 pub mod rough;
-pub mod traffic;
-pub mod weights;
+mod traffic;
+pub mod work;

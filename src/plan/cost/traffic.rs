@@ -1,39 +1,42 @@
-//! How well one end of a pass uses device memory, which moves sectors of 32 bytes within lines of 128.
+//! How well one end of a pass uses device memory, which moves sectors within cache lines.
 
-use crate::plan::algorithm::shape::Dim;
+use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::launch::geometry::Geometry;
+use crate::plan::launch::limits::Limits;
 use crate::plan::passes::memory::Memory;
-use crate::plan::search::sizing::WARP;
 
-const SECTOR: u64 = 32;
-const LINE: u64 = 128;
+/// Stands for the batch's extent, since kernels serve every batch.
+const LONG_BATCH: u64 = 1 << 20;
 
-/// The source or the sink of a pass.
-pub struct End {
+/// The addresses of a pass at its source or its sink.
+pub struct Pattern {
     /// Extents and strides in bytes, by ascending stride.
     dims: Vec<(Dim, u64, u64)>,
     held: Option<Dim>,
     access_bytes: u64,
-    /// The most neighbours that one instruction of a warp takes.
+    /// The most neighbours that one instruction of a wave takes.
     widest: u64,
     /// Lines that follow each other at one stride, and the strides with which the loops then go on.
     dense_lines: u64,
     further_strides: u64,
     /// Of one line, in all planes.
     line_bytes: f64,
+    cache_line: u64,
+    sector: u64,
 }
 
 /// The accesses of one group to one end.
 #[derive(Clone, Copy)]
 pub struct Traffic {
     pub bytes: f64,
-    /// Lines that the warps' instructions touch, and the sectors that they cover only in part.
+    pub cache_lines: f64,
+    /// Cache lines that the waves' instructions touch, and the sectors that they cover only in part.
     pub requests: f64,
-    pub split_by_warps: f64,
-    /// Lines and sectors that the whole group covers only in part.
-    pub shared_lines: f64,
-    pub shared_sectors: f64,
+    pub split_by_waves: f64,
+    /// Cache lines and sectors that the whole group covers only in part.
+    pub partial_cache_lines: f64,
+    pub partial_sectors: f64,
 }
 
 /// Contiguous bytes, and the power of two that they start at.
@@ -53,14 +56,11 @@ impl Run {
     }
 }
 
-impl End {
-    pub fn new(geometry: &Geometry, memory: &Memory, planes: usize, is_sink: bool) -> Self {
+impl Pattern {
+    pub fn new(geometry: &Geometry, end: End, memory: &Memory, limits: &Limits) -> Self {
         let pass = &geometry.pass;
-        let (round, strides, shape) = match is_sink {
-            true => (pass.last(), &geometry.sink_strides, &pass.last().output),
-            false => (pass.first(), &geometry.source_strides, &pass.first().input),
-        };
-        let stages = if is_sink { &round.stores } else { &round.loads };
+        let (round, shape, wave) = (pass.round_at(end), pass.shape(end), limits.hardware.wave);
+        let strides = end.of(&geometry.source_strides, &geometry.sink_strides);
         let bytes = |dim| strides.get(dim).unwrap_or(0).saturating_mul(memory.element_bytes);
         let own = round.body.without(&pass.loops).significant();
         let mut dims: Vec<_> =
@@ -70,24 +70,36 @@ impl End {
         for (dim, extent) in geometry.loops.iter().chain(pass.loops.without(&geometry.loops).iter()) {
             if further_strides == 0 && bytes(dim) == bytes(Dim::LINE).saturating_mul(dense_lines) {
                 dense_lines =
-                    dense_lines.saturating_mul(extent.max(if dim == Dim::BATCH { 1 << 20 } else { 1 }));
+                    dense_lines.saturating_mul(extent.max(if dim == Dim::BATCH { LONG_BATCH } else { 1 }));
             } else {
                 further_strides |= bytes(dim);
             }
         }
-        let is_paired = stages.iter().any(|stage| matches!(stage, Stage::Pairs { .. }));
+        let is_paired = round.stages_from(end).any(|stage| matches!(stage, Stage::Pairs { .. }));
         let access_bytes =
             memory.element_bytes << u32::from(is_paired && dims[0].2 == 2 * memory.element_bytes);
         let elements = shape.extents.product_for(1) as f64 / pass.loops.product_for(1) as f64;
-        let line_bytes = elements * (memory.element_bytes * planes as u64) as f64;
+        let line_bytes = elements * (memory.element_bytes * limits.planes(memory.port)) as f64;
         let widest = round
             .mirrored()
             .filter(|mirrored| mirrored.0 == dims[0].0)
-            .map_or(WARP, |(_, pairs)| pairs.div_ceil(2).min(WARP));
-        Self { dims, held: round.held, access_bytes, widest, dense_lines, further_strides, line_bytes }
+            .map_or(wave, |(_, pairs)| pairs.div_ceil(2).min(wave));
+        let (held, cache_line, sector) =
+            (round.held, limits.hardware.cache_line_bytes, limits.hardware.sector_bytes);
+        Self {
+            dims,
+            held,
+            access_bytes,
+            widest,
+            dense_lines,
+            further_strides,
+            line_bytes,
+            cache_line,
+            sector,
+        }
     }
 
-    /// The run of a group, or with `skipped` that of consecutive work-items.
+    /// The run of a whole group; or that of consecutive work-items, if the dimension that each holds is `skipped`.
     fn run(&self, lines: u64, skipped: Option<Dim>) -> Run {
         let (mut bytes, mut starts, mut pitch) = (self.access_bytes, self.further_strides, u64::MAX);
         for &(dim, extent, stride) in &self.dims {
@@ -102,22 +114,24 @@ impl End {
                 pitch = if Some(dim) == skipped { pitch } else { pitch.min(stride) };
             }
         }
-        Run { bytes, alignment: 1 << (starts | bytes | LINE).trailing_zeros(), pitch }
+        Run { bytes, alignment: 1 << (starts | bytes | self.cache_line).trailing_zeros(), pitch }
     }
 
     pub fn traffic(&self, lines: u64) -> Traffic {
         let bytes = self.line_bytes * lines as f64;
-        let (group, warp) = (self.run(lines, None), self.run(lines, self.held));
-        let warp = Run { bytes: warp.bytes.min(self.widest * self.access_bytes), ..warp };
-        let (of_warps, of_group) = (bytes / warp.bytes as f64, bytes / group.bytes as f64);
-        // Runs that lie close together share lines.
-        let most_lines = warp.pitch.max(warp.bytes) as f64 / LINE as f64 + f64::from(warp.pitch > LINE);
+        let (group, wave) = (self.run(lines, None), self.run(lines, self.held));
+        let wave = Run { bytes: wave.bytes.min(self.widest * self.access_bytes), ..wave };
+        let (of_waves, of_group) = (bytes / wave.bytes as f64, bytes / group.bytes as f64);
+        // Runs that lie close together share cache lines.
+        let most_requests = wave.pitch.max(wave.bytes) as f64 / self.cache_line as f64
+            + f64::from(wave.pitch > self.cache_line);
         Traffic {
             bytes,
-            requests: of_warps * warp.blocks(LINE).0.min(most_lines),
-            split_by_warps: of_warps * warp.blocks(SECTOR).1,
-            shared_lines: of_group * group.blocks(LINE).1,
-            shared_sectors: of_group * group.blocks(SECTOR).1,
+            cache_lines: bytes / self.cache_line as f64,
+            requests: of_waves * wave.blocks(self.cache_line).0.min(most_requests),
+            split_by_waves: of_waves * wave.blocks(self.sector).1,
+            partial_cache_lines: of_group * group.blocks(self.cache_line).1,
+            partial_sectors: of_group * group.blocks(self.sector).1,
         }
     }
 }

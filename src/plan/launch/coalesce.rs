@@ -1,32 +1,61 @@
 //! Adds a copying round at either end of a pass where the butterflies alone would use memory badly.
 
-use crate::plan::algorithm::shape::Sizes;
+use super::limits::Limits;
+use crate::plan::algorithm::shape::{End, Sizes};
 use crate::plan::algorithm::stage::{Order, Stage, Step};
-use crate::plan::cost::rough::Costs;
 use crate::plan::passes::memory::Memory;
 use crate::plan::passes::pass::Pass;
 use crate::plan::passes::round::{Round, View};
 
-/// One end of a pass.
-struct End<'a> {
+// Rules of thumb. A run is what neighbouring work-items access at consecutive addresses.
+
+/// On a CPU, lines of more points than this are copied in and out.
+const MOST_DIRECT_POINTS: u64 = 64;
+/// Runs shorter than a sector divided by this always get a copying round.
+const SHORT_RUNS_IN_SECTOR: u64 = 2;
+/// Runs of this many cache lines never do.
+const CACHE_LINES_IN_LONG_RUN: u64 = 4;
+
+/// Whether a pass may spend local memory on a better use of device memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Budget {
+    Generous,
+    /// For a pass that does not fit otherwise.
+    Frugal,
+}
+
+impl Budget {
+    pub const BEST_FIRST: [Self; 2] = [Self::Generous, Self::Frugal];
+}
+
+/// What the surroundings of a pass ask of it.
+#[derive(Clone, Copy)]
+pub struct Demands {
+    pub budget: Budget,
+    /// Each element of the source must be loaded a single time.
+    pub read_once: bool,
+}
+
+/// Where a pass meets device memory.
+struct Edge<'a> {
     round: &'a Round,
     /// From memory inwards.
     stages: Vec<&'a Stage>,
     memory: &'a Memory,
-    is_store: bool,
+    end: End,
 }
 
-impl End<'_> {
+impl Edge<'_> {
     /// Whether to copy; both answers where only an estimate of the whole pass can tell.
-    fn choices(&self, loops: &Sizes, costs: &Costs) -> &'static [bool] {
+    fn copies(&self, loops: &Sizes, limits: &Limits) -> &'static [bool] {
         let strides = View::through(&self.memory.strides, self.stages.iter().copied()).strides;
         let ordered = self.round.body.significant().ordered_by(&strides);
         let Some(nearest) = ordered.dims().next().filter(|&dim| !loops.contains(dim)) else {
             return &[false];
         };
-        if costs.is_cpu() {
+        if limits.is_cpu() {
             // Lanes lie far apart here, and a butterfly's strides on top of that would thrash the cache.
-            let is_long = ordered.without(loops).product() > costs.device.tuned("direct", 64);
+            let is_long = ordered.without(loops).product() > MOST_DIRECT_POINTS;
             return if self.round.held.is_some() && is_long { &[true] } else { &[false] };
         }
         let is_nearest =
@@ -35,7 +64,9 @@ impl End<'_> {
             Stage::RaderOrder { .. } => is_nearest(stage),
             Stage::Hermitian { low_digit: Some((digit, _)), .. } => *digit == nearest,
             // The cache gathers strided loads, but strided stores each reach memory on their own.
-            Stage::Reorder { order, .. } => self.is_store && *order != Order::Reversed && is_nearest(stage),
+            Stage::Reorder { order, .. } => {
+                self.end == End::Sink && *order != Order::Reversed && is_nearest(stage)
+            }
             _ => false,
         };
         let together: Sizes = ordered.iter().take_while(|entry| Some(entry.0) != self.round.held).collect();
@@ -43,11 +74,14 @@ impl End<'_> {
             .product()
             .saturating_mul(strides.pitch(nearest))
             .saturating_mul(self.memory.element_bytes);
+        let (sector, cache_line) = (limits.hardware.sector_bytes, limits.hardware.cache_line_bytes);
         match run_bytes {
             _ if self.stages.iter().any(|stage| scatters(stage)) => &[true],
             _ if self.round.held.is_none() => &[false],
-            ..16 => &[true],
-            16..512 if !run_bytes.is_multiple_of(128) => &[true, false],
+            bytes if bytes < sector / SHORT_RUNS_IN_SECTOR => &[true],
+            bytes if bytes < CACHE_LINES_IN_LONG_RUN * cache_line && !bytes.is_multiple_of(cache_line) => {
+                &[true, false]
+            }
             _ => &[false],
         }
     }
@@ -72,34 +106,34 @@ impl End<'_> {
     }
 }
 
-/// The forms of the pass that are worth weighing. `wanted` allows the rounds that only serve speed. `read_once`
-/// demands that each element of the source be loaded a single time.
+/// The variants of the pass that are worth weighing, each with whether it copies at its source and at its sink.
 pub fn with_copies(
     pass: &Pass,
     ends: [&Memory; 2],
-    wanted: bool,
-    read_once: bool,
-    costs: &Costs,
-) -> Vec<Pass> {
-    let (first, last) = (pass.first(), pass.last());
-    let source = End { round: first, stages: first.loads.iter().collect(), memory: ends[0], is_store: false };
-    let sink =
-        End { round: last, stages: last.stores.iter().rev().collect(), memory: ends[1], is_store: true };
-    let places = |end: &End, place: usize| -> Vec<Option<usize>> {
-        let choices = if wanted { end.choices(&pass.loops, costs) } else { &[false] };
-        choices.iter().map(|copies| copies.then_some(place)).collect()
+    demands: Demands,
+    limits: &Limits,
+) -> Vec<([bool; 2], Pass)> {
+    let [source, sink] = End::BOTH.map(|end| {
+        let round = pass.round_at(end);
+        Edge { round, stages: round.stages_from(end).collect(), memory: ends[end as usize], end }
+    });
+    let is_generous = demands.budget == Budget::Generous;
+    let places = |edge: &Edge, place: usize| -> Vec<Option<usize>> {
+        let answers = if is_generous { edge.copies(&pass.loops, limits) } else { &[false] };
+        answers.iter().map(|copies| copies.then_some(place)).collect()
     };
     let after = places(&sink, pass.steps.len() - sink.copied_stages(&pass.loops));
-    let before = match first.loads.iter().position(|stage| matches!(stage, Stage::Untangle { .. })) {
+    let before = match pass.first().loads.iter().position(|stage| matches!(stage, Stage::Untangle { .. })) {
         // Untangling loads every bin twice, unless it has a round of its own.
-        Some(at) if read_once || wanted && costs.is_cpu() => vec![Some(at + 1)],
-        Some(at) if wanted => vec![Some(at + 1), None],
+        Some(at) if demands.read_once || is_generous && limits.is_cpu() => vec![Some(at + 1)],
+        Some(at) if is_generous => vec![Some(at + 1), None],
         _ => places(&source, source.copied_stages(&pass.loops)),
     };
-    let form = |exchanges: [Option<usize>; 2]| {
+    let variant = |(before, after): (Option<usize>, Option<usize>)| {
         let mut steps = pass.steps.clone();
-        exchanges.into_iter().flatten().for_each(|at| steps.insert(at, Step::Exchange));
-        Pass::new(&first.input, steps)
+        // The later one first, so that the earlier one's place stays true.
+        [after, before].into_iter().flatten().for_each(|at| steps.insert(at, Step::Exchange));
+        ([before.is_some(), after.is_some()], Pass::new(pass.shape(End::Source), steps))
     };
-    after.iter().flat_map(|&after| before.iter().map(move |&before| [after, before])).map(form).collect()
+    after.iter().flat_map(|&after| before.iter().map(move |&before| (before, after))).map(variant).collect()
 }

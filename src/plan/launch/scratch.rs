@@ -1,12 +1,13 @@
 //! Divides the one scratch buffer into regions, and a batch into parts that keep the buffer small.
 
-use super::trail::{LaunchPlan, RING_REGION};
+use super::LaunchPlan;
+use crate::kernel::{REGIONS, RING_REGION};
 use crate::plan::algorithm::shape::Dim;
-use crate::plan::passes::memory::Route;
+use crate::plan::passes::route::Route;
 
-pub const REGIONS: usize = RING_REGION + 1;
-/// A batch is divided to stay within this, where one transform does. It leaves room for the alignment.
+/// A batch is divided to keep its scratch within the documented 256 MiB, where one transform does.
 const PREFERRED_BYTES: u64 = (256 << 20) - 4 * ALIGNMENT;
+/// Regions start at multiples of this, which suits any vector and any cache line.
 const ALIGNMENT: u64 = 256;
 
 /// Each region takes `each` bytes for every transform, but the ring no more than `ring_bytes`.
@@ -21,7 +22,7 @@ pub struct ScratchNeeds {
 pub struct ScratchLayout {
     /// Transforms in one part of the batch.
     pub part: u64,
-    /// The first is 0.
+    /// Where each region starts; the first at 0.
     pub offsets: [u64; REGIONS],
     pub bytes: u64,
 }
@@ -33,7 +34,7 @@ impl ScratchNeeds {
         for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
             if let Some(ring) = trail.ring {
                 let slab = route.region_bytes(RING_REGION, Dim::RING);
-                (each[RING_REGION], ring_bytes) = (trail.slabs(1) * slab, ring * slab);
+                (each[RING_REGION], ring_bytes) = (trail.slabs.count(1) * slab, ring * slab);
             }
         }
         let room = PREFERRED_BYTES.saturating_sub(ring_bytes);

@@ -1,6 +1,7 @@
-//! Sweeps of memory: the rounds of each, and where the data lies between them.
+//! Sweeps of memory: the rounds of each pass, and where the data lies between passes.
 
 pub mod memory;
-pub mod occupancy;
+mod occupancy;
 pub mod pass;
 pub mod round;
+pub mod route;

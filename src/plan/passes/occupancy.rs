@@ -1,8 +1,9 @@
 //! Decides whether work that is divided along some dimensions may read and write one buffer.
 
 use super::memory::Memory;
+use crate::plan::algorithm::recipe::Level;
 use crate::plan::algorithm::shape::{Dim, Shape, Sizes};
-use crate::plan::algorithm::stage::Stage;
+use crate::plan::algorithm::stage::{Stage, Way};
 
 /// The bytes that an array occupies, with the digits of long axes as dimensions of their own.
 pub struct Occupancy {
@@ -25,13 +26,15 @@ impl Occupancy {
         let mut rearranged = vec![];
         for stage in stages {
             match stage {
-                Stage::Digits(digits) if digits.across_passes && !rearranged.contains(&digits.dim) => {
+                Stage::Digits(digits)
+                    if digits.level == Level::Passes && !rearranged.contains(&digits.dim) =>
+                {
                     let stride = byte_strides.get(digits.dim).unwrap_or(0);
                     digits
                         .weights
                         .iter()
                         .for_each(|(digit, weight)| byte_strides.set(digit, stride * weight));
-                    stage.reshape(&mut shape, true);
+                    stage.reshape(&mut shape, Way::Inwards);
                 }
                 Stage::Digits(digits) => rearranged.extend(digits.extents.dims()),
                 _ => rearranged.extend(stage.moved_dim()),
@@ -57,6 +60,7 @@ impl Occupancy {
         self.byte_strides.get(dim).filter(|_| !self.rearranged.contains(&dim))
     }
 
+    /// Whether both step through memory alike along each of these dimensions.
     fn moves_with(&self, other: &Self, along: &Sizes) -> bool {
         along
             .significant()

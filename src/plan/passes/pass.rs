@@ -1,10 +1,9 @@
-//! Cuts a flow into passes, each one sweep of device memory.
+//! A pass is one sweep of device memory: it reads the data, runs some rounds on the chip, and writes it.
 
-use super::round::{rounds, Round, View};
+use super::round::{rounds, Round};
 use crate::plan::algorithm::flow::Flow;
-use crate::plan::algorithm::shape::{Dim, Shape, Sizes};
+use crate::plan::algorithm::shape::{Dim, End, Shape, Sizes};
 use crate::plan::algorithm::stage::{hoist_digits, Stage, Step};
-use crate::plan::cost::rough::{Costs, Tile};
 
 #[derive(Clone, Debug)]
 pub struct Pass {
@@ -43,54 +42,35 @@ impl Pass {
         &self.rounds[self.rounds.len() - 1]
     }
 
-    pub fn source_view(&self, strides: &Sizes) -> View {
-        View::through(strides, self.first().loads.iter())
+    /// The round that meets device memory at one end.
+    pub fn round_at(&self, end: End) -> &Round {
+        end.of(self.first(), self.last())
     }
 
-    pub fn sink_view(&self, strides: &Sizes) -> View {
-        View::through(strides, self.last().stores.iter().rev())
+    pub fn shape(&self, end: End) -> &Shape {
+        self.round_at(end).shape(end)
     }
 
-    pub fn tile(&self, neighbours: u64, real: bool) -> Tile {
-        let inner = &self.rounds[..self.rounds.len() - 1];
-        let cells = |shape: &Shape| {
-            shape.extents.without(&self.loops).product().div_ceil(2 - u64::from(shape.complex))
-        };
-        Tile {
-            cells: inner.iter().map(|round| cells(&round.output)).max().unwrap_or(0),
-            rearranged: inner.iter().skip(1).any(|round| !round.keeps_places()),
-            neighbours,
-            real,
-        }
+    /// The cells of local memory that one line takes between two rounds.
+    pub fn tile_cells(&self) -> u64 {
+        let cells = |shape: &Shape| shape.extents.without(&self.loops).product().div_ceil(shape.per_cell());
+        self.rounds[..self.rounds.len() - 1].iter().map(|round| cells(&round.output)).max().unwrap_or(0)
     }
 
-    /// What the pass would cost with its data in natural order, if its tile fits.
-    fn cost(&self, costs: &Costs) -> Option<f64> {
-        let nearer =
-            self.first().body.significant().0.into_iter().take_while(|entry| self.loops.contains(entry.0));
-        let tile = self.tile(nearer.collect::<Sizes>().product(), !self.first().input.complex);
-        costs.pass(&tile, self.rounds.iter().map(|round| costs.round(round.radix())).sum())
+    /// Whether round `at` moves data within local memory, and so needs registers or a second array for all of it.
+    pub fn rearranges_tile(&self, at: usize) -> bool {
+        at > 0 && at + 1 < self.rounds.len() && !self.rounds[at].keeps_places()
     }
 }
 
-/// The cheapest way to cut at the flow's boundaries, joining phases into tiles of up to `most_cells`.
-pub fn cut(flow: &Flow, most_cells: u64, costs: &Costs) -> Vec<Pass> {
-    let phases: Vec<&[Step]> = flow.steps.split(|step| *step == Step::Boundary).collect();
-    let mut best: Vec<(f64, Vec<Pass>)> = vec![(0.0, vec![])];
-    for end in 1..=phases.len() {
-        let candidates = (0..end).filter_map(|start| {
-            let (before, passes) = &best[start];
-            let input = passes.last().map_or(&flow.input, |pass| &pass.last().output);
-            let pass = Pass::new(input, phases[start..end].concat());
-            // One phase cannot be cut, so whether it fits is left to the geometry.
-            let cost = pass
-                .cost(costs)
-                .filter(|_| start + 1 == end || pass.tile(1, false).cells <= most_cells)
-                .or((start + 1 == end).then_some(Costs::LAST_RESORT))?;
-            Some((before + cost, start, pass))
-        });
-        let (cost, start, pass) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one phase is a pass");
-        best.push((cost, best[start].1.iter().cloned().chain([pass]).collect()));
+/// The flow as passes of so many phases each. `None` unless those are all of its phases.
+pub fn cut(flow: &Flow, phases_of_each: &[usize]) -> Option<Vec<Pass>> {
+    let phases = flow.phases();
+    let (mut rest, mut passes) = (phases.as_slice(), Vec::<Pass>::new());
+    for &count in phases_of_each {
+        let (own, later) = rest.split_at_checked(count).filter(|_| count > 0)?;
+        passes.push(Pass::new(passes.last().map_or(&flow.input, |pass| pass.shape(End::Sink)), own.concat()));
+        rest = later;
     }
-    best.swap_remove(phases.len()).1
+    rest.is_empty().then_some(passes)
 }

@@ -1,8 +1,8 @@
 //! Groups steps into rounds. In a round each work-item loads the inputs of a butterfly, computes in
 //! registers and stores; between two rounds the data goes through local memory.
 
-use crate::plan::algorithm::shape::{Dim, Shape, Sizes};
-use crate::plan::algorithm::stage::{Stage, Step};
+use crate::plan::algorithm::shape::{Dim, End, Shape, Sizes};
+use crate::plan::algorithm::stage::{Stage, Step, Way};
 
 #[derive(Clone, Debug)]
 pub struct Round {
@@ -33,7 +33,7 @@ impl Round {
         }
     }
 
-    /// The values of one item.
+    /// An item is what one work-item does at a time: a butterfly, or a copied value. It holds this many values.
     pub fn values(&self) -> u64 {
         self.mirrored().map_or(self.radix(), |_| 2)
     }
@@ -43,6 +43,21 @@ impl Round {
         let mut items = self.body.without(loops).filtered(|dim| Some(dim) != self.held);
         self.mirrored().into_iter().for_each(|(dim, pairs)| items.set(dim, pairs.div_ceil(2)));
         items
+    }
+
+    pub fn shape(&self, end: End) -> &Shape {
+        end.of(&self.input, &self.output)
+    }
+
+    /// The loads or the stores, listed from memory inwards.
+    pub fn stages_from(&self, end: End) -> impl Iterator<Item = &Stage> {
+        let (loads, stores) = end.of((self.loads.as_slice(), &[][..]), (&[], &self.stores));
+        loads.iter().chain(stores.iter().rev())
+    }
+
+    /// The strides of an end's memory, as the butterflies see them.
+    pub fn view(&self, end: End, strides: &Sizes) -> View {
+        View::through(strides, self.stages_from(end))
     }
 
     pub fn butterflies(&self) -> usize {
@@ -78,7 +93,7 @@ fn take_round(input: &Shape, rest: &mut &[&Step]) -> (Round, bool) {
     let mut shape = input.clone();
     let (mut loads, mut core, mut stores, mut held) = (vec![], vec![], vec![], None);
     while let [Step::Load(stage), later @ ..] = *rest {
-        stage.reshape(&mut shape, true);
+        stage.reshape(&mut shape, Way::Inwards);
         loads.push(stage.clone());
         *rest = later;
     }
@@ -95,7 +110,7 @@ fn take_round(input: &Shape, rest: &mut &[&Step]) -> (Round, bool) {
         *rest = &rest[taken..];
     }
     while let [Step::Store(stage), later @ ..] = *rest {
-        stage.reshape(&mut shape, false);
+        stage.reshape(&mut shape, Way::Outwards);
         stores.push(stage.clone());
         *rest = later;
     }

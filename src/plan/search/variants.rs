@@ -1,14 +1,30 @@
 //! The recipes that differ from one in a single decision, for the planner to weigh with its finer estimate.
 
 use super::chooser::{Chooser, Priced};
-use crate::plan::algorithm::recipe::{RealRecipe, Recipe};
+use crate::plan::algorithm::flow::Dft;
+use crate::plan::algorithm::recipe::{Method, RealRecipe, Recipe};
+use crate::plan::algorithm::shape::Field;
+
+/// How many alternatives get an estimate, and up to which multiple of the best rough price. They are rules of
+/// thumb that trade planning time for speed.
+struct Shortlist {
+    count: usize,
+    slack: f64,
+}
+
+/// For a whole DFT, for one of its passes, and for the radices of one transform.
+const METHODS: Shortlist = Shortlist { count: 8, slack: 1.5 };
+const PASS_METHODS: Shortlist = Shortlist { count: 5, slack: 1.5 };
+const FACTORINGS: Shortlist = Shortlist { count: 10, slack: 1.6 };
+/// For splits whose first pass joins that of the nearer axes. Each is at least a quarter shorter than the last.
+const JOINABLE_SPLITS: usize = 6;
 
 /// The alternatives for each decision, the coarsest decision first. A decision's place does not depend on the
 /// outcome of later ones.
 pub type Decisions<T> = Vec<Vec<T>>;
 
 /// The few cheapest, of those whose rough price is near the best.
-fn promising<T>(candidates: Vec<Priced<T>>, count: usize, slack: f64) -> Vec<T> {
+fn promising<T>(candidates: Vec<Priced<T>>, Shortlist { count, slack }: Shortlist) -> Vec<T> {
     let mut priced: Vec<_> = candidates.into_iter().flatten().collect();
     priced.sort_by(|a, b| a.0.total_cmp(&b.0));
     let limit = priced.first().map_or(0.0, |best| best.0 * slack);
@@ -17,10 +33,6 @@ fn promising<T>(candidates: Vec<Priced<T>>, count: usize, slack: f64) -> Vec<T> 
 
 fn wrapped<T, U>(decisions: Decisions<T>, wrap: impl Fn(T) -> U) -> Decisions<U> {
     decisions.into_iter().map(|variants| variants.into_iter().map(&wrap).collect()).collect()
-}
-
-fn rounds(radices: &[u64]) -> Recipe {
-    radices.iter().fold(Recipe::Butterfly(1), |all, &radix| all.followed_by(Recipe::Butterfly(radix), false))
 }
 
 /// Every choice of the first and the last radix, which are the ones that meet device memory.
@@ -36,32 +48,44 @@ fn orders(radices: &[u64]) -> Vec<Recipe> {
             found.push(order);
         }
     }
-    found.iter().map(|order| rounds(order)).collect()
+    found.iter().map(|order| Recipe::of_radices(order)).collect()
 }
 
 impl Chooser<'_> {
-    pub fn complex_decisions(&mut self, recipe: &Recipe, outputs: u64, neighbours: u64) -> Decisions<Recipe> {
-        let methods = promising(self.candidates(recipe.length(), outputs, neighbours), 8, 1.5);
-        [vec![methods], self.inner_decisions(recipe)].concat()
+    /// The alternatives for the first decision: the algorithm, and the lengths of the passes.
+    pub fn promising_methods(&mut self, &Dft { field, length, neighbours, .. }: &Dft) -> Vec<Method> {
+        match field {
+            Field::Complex => promising(self.candidates(length, length, neighbours), METHODS)
+                .into_iter()
+                .map(Method::Complex)
+                .collect(),
+            Field::Real => promising(self.real_candidates(length, neighbours), METHODS)
+                .into_iter()
+                .map(Method::Real)
+                .collect(),
+        }
+    }
+
+    /// The decisions that remain within a method.
+    pub fn decisions(&mut self, method: &Method) -> Decisions<Method> {
+        match method {
+            Method::Complex(recipe) => wrapped(self.inner_decisions(recipe), Method::Complex),
+            Method::Real(recipe) => wrapped(self.inner_real_decisions(recipe), Method::Real),
+        }
     }
 
     /// Two passes, of which the first is short enough to join that of the nearer axes, in a range of sizes.
-    pub fn joinable_splits(&mut self, length: u64, neighbours: u64, capacity: u64) -> Vec<Recipe> {
-        let (mut found, mut most) = (vec![], capacity / neighbours);
+    pub fn joinable_splits(&mut self, &Dft { length, neighbours, .. }: &Dft) -> Vec<Recipe> {
+        let (mut found, mut most) = (vec![], self.prices.policy.capacity / neighbours);
         for (_, split) in self.splits(length).into_iter().flatten().rev() {
             if let Recipe::Passes(factors) = &split {
-                if factors.len() == 2 && factors[0].length() <= most && found.len() < 6 {
+                if factors.len() == 2 && factors[0].length() <= most && found.len() < JOINABLE_SPLITS {
                     most = factors[0].length() * 3 / 4;
                     found.push(split);
                 }
             }
         }
         found
-    }
-
-    pub fn real_decisions(&mut self, recipe: &RealRecipe, neighbours: u64) -> Decisions<RealRecipe> {
-        let methods = promising(self.real_candidates(recipe.length(), neighbours), 8, 1.5);
-        [vec![methods], self.inner_real_decisions(recipe)].concat()
     }
 
     fn inner_real_decisions(&mut self, recipe: &RealRecipe) -> Decisions<RealRecipe> {
@@ -82,17 +106,20 @@ impl Chooser<'_> {
         }
     }
 
-    /// With the method, if the recipe is that of one pass.
+    /// The first is for the algorithm, if the recipe is that of one pass.
     fn pass_decisions(&mut self, recipe: &Recipe, outputs: u64) -> Decisions<Recipe> {
         let methods =
             if recipe.is_on_chip() { self.on_chip_recipes(recipe.length(), outputs) } else { vec![] };
-        [vec![promising(methods, 5, 1.5)], self.inner_decisions(recipe)].concat()
+        [vec![promising(methods, PASS_METHODS)], self.inner_decisions(recipe)].concat()
     }
 
     fn inner_decisions(&mut self, recipe: &Recipe) -> Decisions<Recipe> {
         if let Some(radices) = recipe.radices() {
-            let factorings = promising(self.factorings(recipe.length()), 10, 1.6);
-            return vec![factorings.iter().map(|radices| rounds(radices)).collect(), orders(&radices)];
+            let factorings = promising(self.factorings(recipe.length()), FACTORINGS);
+            return vec![
+                factorings.iter().map(|radices| Recipe::of_radices(radices)).collect(),
+                orders(&radices),
+            ];
         }
         let replaced =
             |factors: &[Recipe], at: usize, own| [&factors[..at], &[own], &factors[at + 1..]].concat();

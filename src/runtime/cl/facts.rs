@@ -4,7 +4,7 @@ use opencl3::device::*;
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 use super::Handle;
-use crate::device::Facts;
+use crate::device::{Driver, Facts};
 use crate::error::Result;
 
 fn platform_text(device: Handle, name: u32) -> Result<String> {
@@ -16,9 +16,12 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
     let about = |name| query!(clGetDeviceInfo(device.0, name));
     let extensions = about(CL_DEVICE_EXTENSIONS).text()?;
     let has = |extension| extensions.split_whitespace().any(|each| each == extension);
-    let is_nvidia =
-        has("cl_nv_device_attribute_query") && platform_text(device, CL_PLATFORM_NAME)?.contains("NVIDIA");
-    let compute_capability = if is_nvidia {
+    let driver = match platform_text(device, CL_PLATFORM_NAME)? {
+        name if name.contains("NVIDIA") && has("cl_nv_device_attribute_query") => Driver::Nvidia,
+        name if name.starts_with("Portable Computing Language") => Driver::Pocl,
+        _ => Driver::Other,
+    };
+    let compute_capability = if driver == Driver::Nvidia {
         let major = about(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value()?;
         Some((major, about(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).value()?))
     } else {
@@ -28,6 +31,8 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
     let group_size: usize = about(CL_DEVICE_MAX_WORK_GROUP_SIZE).value()?;
     let item_sizes: Vec<usize> = about(CL_DEVICE_MAX_WORK_ITEM_SIZES).list()?;
     Ok(Facts {
+        name: about(CL_DEVICE_NAME).text()?,
+        driver,
         is_cpu: device_type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU,
         compute_units: about(CL_DEVICE_MAX_COMPUTE_UNITS).value::<u32>()?.into(),
         local_bytes: about(CL_DEVICE_LOCAL_MEM_SIZE).value()?,

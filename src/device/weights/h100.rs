@@ -1,31 +1,34 @@
 //! What each amount of work costs each resource. `bench/fit_weights.py` writes this table from timings.
 
-use super::amount::Amount::{self, *};
-use super::amount::Resource::{self, *};
+use crate::device::amount::Amount::{self, *};
+use crate::device::amount::Resource::{self, *};
+use crate::device::amount::Weights;
 
-pub const WEIGHTS: &[(Resource, Amount, f64)] = &[
-    (Memory, Lines, 0.848),
-    (Memory, SharedSectors, 0.0859),
-    (Memory, StoresSplitByWarps, 0.0173),
-    (Memory, CachedLines, 0.229),
-    (Memory, CachedSharedSectors, 0.113),
+pub const WEIGHTS: Weights = Weights { origin: "an H100", entries: ENTRIES };
+
+const ENTRIES: &[(Resource, Amount, f64)] = &[
+    (Memory, MemoryTraffic, 0.848),
+    (Memory, PartialSectors, 0.0859),
+    (Memory, StoresSplitByWaves, 0.0173),
+    (Memory, CacheTraffic, 0.229),
+    (Memory, CachePartialSectors, 0.113),
     (Memory, ColumnExchanges, 0.0349),
-    (Issue, LoadsOfSharedLines, 0.0929),
-    (Issue, StoresOfSharedLines, 0.18),
-    (Issue, UnhintedSharedLines, 0.14),
-    (Issue, StoresSplitByWarps, 0.0387),
+    (Issue, PartialLoads, 0.0929),
+    (Issue, PartialStores, 0.18),
+    (Issue, UnhintedPartialLoads, 0.14),
+    (Issue, StoresSplitByWaves, 0.0387),
     (Issue, Spread, 0.219),
     (Issue, CrowdedLoads, 0.00865),
     (Issue, UncachedLoads, 0.212),
-    (Issue, CachedLines, 0.241),
+    (Issue, CacheTraffic, 0.241),
     (Issue, Evictions, 0.832),
     (Issue, Handovers, 26.9),
-    (Issue, Arithmetic, 0.0119),
+    (Issue, SingleArithmetic, 0.0119),
     (Issue, DoubleArithmetic, 0.0357),
     (Issue, LongCode, 0.0189),
     (Transfer, UncachedLoads, 0.444),
-    (Transfer, DoubleLoads, 0.238),
-    (Transfer, CachedSharedSectors, 0.455),
+    (Transfer, RepeatedLoads, 0.238),
+    (Transfer, CachePartialSectors, 0.455),
     (Transfer, Evictions, 1.32),
     (Transfer, Exchanges, 0.0429),
     (Transfer, RaggedExchanges, 0.0143),
@@ -34,15 +37,15 @@ pub const WEIGHTS: &[(Resource, Amount, f64)] = &[
     (Transfer, TableMisses, 0.103),
     (Transfer, Permuted, 0.564),
     (Transfer, Imbalance, 0.0221),
-    (Latency, LoadsOfSharedLines, 0.0539),
-    (Latency, StoresSplitByWarps, 0.22),
+    (Latency, PartialLoads, 0.0539),
+    (Latency, StoresSplitByWaves, 0.22),
     (Latency, Spread, 0.213),
     (Latency, CrowdedLoads, 0.0333),
     (Latency, Evictions, 0.629),
     (Latency, Handovers, 214.0),
     (Latency, Trips, 197.0),
     (Latency, CachedTrips, 42.3),
-    (Latency, Arithmetic, 0.00874),
+    (Latency, SingleArithmetic, 0.00874),
     (Latency, DoubleArithmetic, 0.0243),
     (Latency, RaggedExchanges, 0.0348),
     (Latency, RaggedCopies, 0.163),
@@ -51,10 +54,10 @@ pub const WEIGHTS: &[(Resource, Amount, f64)] = &[
     (Latency, Sequence, 0.0981),
     (Latency, Cramped, 0.458),
     (Latency, UnsharedCode, 0.02),
-    (All, Lines, 0.139),
+    (All, MemoryTraffic, 0.139),
     (All, Spread, 0.046),
     (All, Starved, 0.04),
     (All, CrowdedLoads, 0.00445),
-    (All, DoubleLoads, 0.051),
+    (All, RepeatedLoads, 0.051),
     (All, Spills, 0.1),
 ];

@@ -1,0 +1,195 @@
+//! What surrounds a kernel's body: its parameters, its preamble, and the functions that call a user's code.
+
+use super::access::scalar_name;
+use crate::ir::index::Variable;
+use crate::ir::{Port, Program, Uses};
+use crate::kernel::{Argument, Number, REGIONS};
+use crate::plan::algorithm::shape::End;
+use crate::plan::algorithm::table::Table;
+use crate::problem::{Callback, Layout, Precision, Problem, Scalar, Side, SpectrumFunction, UserCode};
+
+#[derive(Default)]
+pub struct Frame<'a> {
+    /// Each with its declaration.
+    pub parameters: Vec<(Argument, String)>,
+    /// Statements before the body.
+    pub preamble: Vec<String>,
+    pub adapters: Vec<Adapter<'a>>,
+}
+
+/// A function with a fixed signature that calls one of a user's.
+pub struct Adapter<'a> {
+    pub head: String,
+    pub body: String,
+    pub code: &'a UserCode,
+    /// What the compiler's messages call that code.
+    pub label: &'static str,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(program: &Program, problem: &'a Problem, tables: &[Table]) -> Self {
+        let (uses, mut frame) = (Uses::of(program), Self::default());
+        End::BOTH.into_iter().for_each(|end| frame.add_side(problem, end, &uses));
+        frame.add_scratch(&uses);
+        if program.trails() {
+            frame.add(Argument::Counters, "volatile __global uint *counters".into());
+        }
+        for (number, table) in
+            tables.iter().enumerate().filter(|entry| uses.ports.contains(&Port::Table(entry.0)))
+        {
+            let kind = if table.holds_indices() { "uint" } else { "pair" };
+            frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
+        }
+        if uses.ports.contains(&Port::Filter) {
+            let kind = if problem.is_trigonometric() { "real" } else { "pair" };
+            frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
+        }
+        if let Some(function) = problem.function.as_ref().filter(|_| uses.function) {
+            frame.add_function(problem, function);
+        }
+        frame.add_numbers(problem.precision, &uses);
+        frame.add_local_memory(program, &uses);
+        frame.preamble.push("const uint item = get_local_id(0);".into());
+        frame
+    }
+
+    fn add(&mut self, argument: Argument, declaration: String) {
+        self.parameters.push((argument, declaration));
+    }
+
+    fn add_side(&mut self, problem: &'a Problem, end: End, uses: &Uses) {
+        let (name, port, side) =
+            end.of(("in", Port::Input, &problem.input), ("out", Port::Output, &problem.output));
+        if !uses.ports.contains(&port) {
+            return;
+        }
+        let kind = match (side.layout, side.scalar) {
+            (Layout::Interleaved, Scalar::Half) => "uint".into(),
+            (Layout::Interleaved, scalar) => format!("{}2", scalar_name(scalar)),
+            (_, scalar) => scalar_name(scalar).into(),
+        };
+        let offset = end.of(Number::InputOffset, Number::OutputOffset);
+        self.preamble.push(format!("const ulong {name}_offset = numbers.s{};", offset as u8));
+        for (plane, suffix) in ["", "_im"].into_iter().enumerate().take(side.planes()) {
+            let argument = end.of(Argument::Input(plane), Argument::Output(plane));
+            self.add(argument, format!("__global {kind} *{name}{suffix}"));
+            self.preamble
+                .extend(side.callback.is_none().then(|| format!("{name}{suffix} += {name}_offset;")));
+        }
+        if uses.paired_ports.contains(&port) {
+            self.preamble.push(format!("const bool {name}_is_aligned = {name}_offset % 2 == 0;"));
+        }
+        if let Some(callback) = &side.callback {
+            self.add(
+                end.of(Argument::InputUserData, Argument::OutputUserData),
+                format!("__global void *{name}_data"),
+            );
+            self.preamble.push(match callback.local_bytes.div_ceil(size_of::<[u32; 4]>() as u64) {
+                0 => format!("__local void *const {name}_local = 0;"),
+                quads => format!("__local uint4 {name}_local[{quads}];"),
+            });
+            self.adapters.push(callback_adapter(side, callback, end, problem.precision));
+        }
+    }
+
+    fn add_scratch(&mut self, uses: &Uses) {
+        let regions = (0..REGIONS).filter(|&region| uses.ports.contains(&Port::Scratch(region)));
+        for (at, region) in regions.enumerate() {
+            if at == 0 {
+                self.add(Argument::Scratch, "__global char *scratch".into());
+            }
+            let offset =
+                Number::of_region(region).map_or(String::new(), |at| format!(" + numbers.s{}", at as u8));
+            self.preamble
+                .push(format!("__global pair *const scratch{region} = (__global pair *)(scratch{offset});"));
+        }
+    }
+
+    fn add_numbers(&mut self, precision: Precision, uses: &Uses) {
+        self.add(Argument::Numbers, "const ulong8 numbers".into());
+        let bits = if precision == Precision::Double { "as_double(" } else { "as_float((uint)" };
+        let numbers = [
+            (uses.variables.contains(&Variable::FirstBatch), Number::FirstBatch, "ulong first_batch", "("),
+            (uses.variables.contains(&Variable::BatchCount), Number::BatchCount, "ulong batch_count", "("),
+            (uses.scale, Number::Scale, "real scale", bits),
+            (uses.sign, Number::Sign, "real orientation", bits),
+        ];
+        for (_, number, declaration, convert) in numbers.into_iter().filter(|number| number.0) {
+            self.preamble.push(format!("const {declaration} = {convert}numbers.s{});", number as u8));
+        }
+    }
+
+    fn add_local_memory(&mut self, program: &Program, uses: &Uses) {
+        let arrays =
+            [(Port::Tile, "tile", program.tile_cells), (Port::ZeroBins, "zero_bins", program.zero_bin_cells)];
+        for (port, name, cells) in arrays {
+            if uses.real_ports.contains(&port) {
+                // Mesa miscompiles an array of vectors that is read as scalars, but not the reverse.
+                let array =
+                    format!("__local part {name}_parts[{}] __attribute__((aligned(sizeof(cx))));", 2 * cells);
+                self.preamble
+                    .extend([array, format!("__local cx *const {name} = (__local cx *){name}_parts;")]);
+            } else if cells > 0 {
+                self.preamble.push(format!("__local cx {name}[{cells}];"));
+            }
+        }
+    }
+
+    fn add_function(&mut self, problem: &Problem, function: &'a SpectrumFunction) {
+        let (pair, name) = (pair_name(problem.precision), &function.code.name);
+        let list =
+            |count: usize, prefix: &str| (0..count).map(|at| format!("{prefix}{at}")).collect::<Vec<_>>();
+        let coordinates = |prefix| list(problem.axes.len(), prefix).join(", ");
+        let pointers = |prefix| list(function.buffers, prefix).concat();
+        for buffer in 0..function.buffers {
+            self.add(Argument::FunctionBuffer(buffer), format!("__global const void *buffer{buffer}"));
+        }
+        let head = format!(
+            "{pair} clfftx_user_spectrum({pair} clfftx_value, {}, long clfftx_transform_number{})",
+            coordinates("long clfftx_bin"),
+            pointers(", __global const void *clfftx_buffer"),
+        );
+        let call = |value| {
+            format!("{name}({value}, clfftx_bin, clfftx_transform_number{})", pointers(", clfftx_buffer"))
+        };
+        let result = if problem.is_trigonometric() {
+            format!("({pair})({}, 0)", call("clfftx_value.s0"))
+        } else {
+            call("clfftx_value")
+        };
+        let body =
+            format!("const long clfftx_bin[] = {{{}}};\n    return {result};", coordinates("clfftx_bin"));
+        self.adapters.push(Adapter { head, body, code: &function.code, label: "spectrum function" });
+    }
+}
+
+fn pair_name(precision: Precision) -> String {
+    format!("{}2", scalar_name(Scalar::native(precision)))
+}
+
+/// Gives the callbacks of all layouts one signature.
+fn callback_adapter<'a>(side: &Side, callback: &'a Callback, end: End, precision: Precision) -> Adapter<'a> {
+    let (pair, code) = (pair_name(precision), &callback.code);
+    let planes = &["clfftx_first", "clfftx_second"][..side.planes()];
+    let declared: String = planes.iter().map(|plane| format!("__global void *{plane}, ")).collect();
+    let declared =
+        format!("{declared}uint clfftx_offset, __global void *clfftx_data, __local void *clfftx_local");
+    let value = match side.layout {
+        _ if end == End::Source => "",
+        Layout::Interleaved => ", clfftx_value",
+        Layout::Planar => ", clfftx_value.s0, clfftx_value.s1",
+        Layout::Real => ", clfftx_value.s0",
+    };
+    let local = if callback.local_bytes > 0 { ", clfftx_local" } else { "" };
+    let call = format!("{}({}, clfftx_offset, clfftx_data{value}{local})", code.name, planes.join(", "));
+    let (head, body) = match end {
+        End::Source => {
+            let result = if side.layout == Layout::Real { format!("({pair})({call}, 0)") } else { call };
+            (format!("{pair} clfftx_get_user_in({declared})"), format!("return {result};"))
+        }
+        End::Sink => {
+            (format!("void clfftx_put_user_out({declared}, {pair} clfftx_value)"), format!("{call};"))
+        }
+    };
+    Adapter { head, body, code, label: end.of("pre-callback", "post-callback") }
+}

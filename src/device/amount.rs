@@ -1,0 +1,106 @@
+//! The terms in which a GPU's speed is described: amounts of work, and what each costs the resources of a compute
+//! unit. `plan/cost/estimate.rs` counts the amounts.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+/// What can hold a compute unit back. The weights are fitted, so the first three are only roughly what they say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Memory,
+    Issue,
+    Transfer,
+    /// Waiting, which the resident groups hide from each other.
+    Latency,
+    /// Added whichever resource is the busiest.
+    All,
+}
+
+pub const RESOURCES: usize = Resource::All as usize + 1;
+
+/// Instructions are counted once for each wave, and traffic in cache lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Amount {
+    /// To or from device memory.
+    MemoryTraffic,
+    /// Cache lines and sectors of which another group takes the rest.
+    PartialLoads,
+    PartialStores,
+    PartialSectors,
+    /// Partial loads where no hint makes them fetch for the neighbours.
+    UnhintedPartialLoads,
+    /// Sectors that two instructions store.
+    StoresSplitByWaves,
+    /// Traffic, weighted by how much memory the resident groups have open.
+    Spread,
+    /// Traffic, weighted by how far that falls short of keeping memory busy.
+    Starved,
+    /// Requests for cache lines, weighted by how much of the first-level cache those under way take.
+    CrowdedLoads,
+    /// Requests while local memory leaves hardly any first-level cache.
+    UncachedLoads,
+    /// Requests that are made twice.
+    RepeatedLoads,
+    /// What one pass hands to another within a launch, and the sectors of it that two groups share.
+    CacheTraffic,
+    CachePartialSectors,
+    /// That traffic, weighted by the part of the shared cache that a slab takes.
+    Evictions,
+    /// Waits and signals.
+    Handovers,
+    /// Loads that must arrive before the next are issued: from memory, and from the cache.
+    Trips,
+    CachedTrips,
+    SingleArithmetic,
+    DoubleArithmetic,
+    /// Words moved through local memory: all, those of columns, and those of ragged rows.
+    Exchanges,
+    ColumnExchanges,
+    RaggedExchanges,
+    /// Copied values that take a division to place.
+    RaggedCopies,
+    TableLoads,
+    TableMisses,
+    /// Values whose place is looked up in a table.
+    Permuted,
+    /// Instructions lost because the waves do not divide evenly among the schedulers.
+    Imbalance,
+    /// The instructions of one work-item, and those that run short of registers.
+    Sequence,
+    Cramped,
+    /// Registers that are lacking for the data and some twiddles.
+    Spills,
+    /// Instructions beyond their cache; it holds fewer when many groups are at different places.
+    LongCode,
+    UnsharedCode,
+}
+
+pub const AMOUNTS: usize = Amount::UnsharedCode as usize + 1;
+
+/// What one of each amount costs each resource. Pairs that are not listed cost nothing.
+#[derive(Clone, Copy)]
+pub struct Weights {
+    /// The GPU that they were fitted on. Weights are compared by it.
+    pub origin: &'static str,
+    pub entries: &'static [(Resource, Amount, f64)],
+}
+
+impl PartialEq for Weights {
+    fn eq(&self, other: &Self) -> bool {
+        self.origin == other.origin
+    }
+}
+
+impl Eq for Weights {}
+
+impl Hash for Weights {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.origin.hash(state);
+    }
+}
+
+impl fmt::Debug for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "fitted on {}", self.origin)
+    }
+}

@@ -1,0 +1,34 @@
+//! Where drivers depart from the standard, or from each other.
+
+use super::facts::Driver;
+use super::means::Means;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Quirks {
+    /// A branch that only some work-items take needs a barrier after it, in a kernel whose passes trail each
+    /// other. Without one, PoCL 3.1 lets every work-item follow the first.
+    pub barrier_after_branch: bool,
+    /// The compiler may be Intel's for CPUs, which miscompiles values that live across a barrier.
+    /// `cl_templates/quirks.cl` tests for it and has the remedy.
+    pub intel_cpu_barrier: bool,
+    /// A kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below the size that it needs.
+    pub understates_group_size: bool,
+    /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
+    pub builds_may_overlap: bool,
+    /// The driver compiles a kernel a second time to hand out its binary.
+    pub binary_costs_a_build: bool,
+}
+
+impl Quirks {
+    pub fn new(driver: Driver, means: Means) -> Self {
+        // A portable kernel is the same text on every driver, so it carries every workaround.
+        let is_portable = !means.uses_ptx();
+        Self {
+            barrier_after_branch: is_portable,
+            intel_cpu_barrier: is_portable,
+            understates_group_size: driver == Driver::Nvidia && means.register_limit,
+            builds_may_overlap: matches!(driver, Driver::Nvidia | Driver::Pocl),
+            binary_costs_a_build: driver == Driver::Pocl,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What the search considers at all. Every number here is a rule of thumb.
+
+use crate::plan::launch::limits::Limits;
+use crate::problem::Problem;
+
+/// The largest radix of the first recipe, and the largest prime that gets a butterfly: on a CPU, and on a GPU.
+/// A GPU's prime is for single precision.
+const LARGEST_RADIX: [u64; 2] = [25, 32];
+const LARGEST_PRIME: [u64; 2] = [19, 62];
+/// The largest radix in single precision that is tried where the estimate can judge it.
+const WIDEST_RADIX: u64 = 48;
+/// One cell in this many is left for padding.
+const CELLS_PER_PAD: u64 = 33;
+/// Data of the shared cache's size divided by this takes little longer than a launch.
+pub const SMALL_PART: u64 = 20;
+/// The largest tile of a small problem. A few large tiles would leave the GPU all but idle, where two passes in
+/// one launch fill it.
+const SMALL_TILE_BYTES: u64 = 88 << 10;
+/// A group should have this many points, or the capacity divided by the second number if that is less.
+const LEAST_GROUP_POINTS: (u64, u64) = (256, 8);
+
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// The whole batch takes little longer than a launch.
+    pub is_small: bool,
+    /// The cells of local memory that recipes may count on.
+    pub capacity: u64,
+    pub least_group_points: u64,
+    pub largest_radix: u64,
+    pub widest_radix: u64,
+    pub largest_prime: u64,
+}
+
+impl Policy {
+    pub fn new(problem: &Problem, limits: &Limits) -> Self {
+        let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
+        let lengths = problem.axes.iter().map(|axis| axis.length);
+        let bytes = lengths.chain(counts).fold(limits.complex_bytes, u64::saturating_mul);
+        let is_small =
+            limits.device.means.tuned_for_latency && bytes <= limits.device.shared_cache_bytes / SMALL_PART;
+        let mut capacity = limits.local_cells - limits.local_cells / CELLS_PER_PAD;
+        if is_small {
+            capacity = capacity.min(SMALL_TILE_BYTES / limits.complex_bytes);
+        }
+        let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())];
+        Self {
+            is_small,
+            capacity,
+            least_group_points: LEAST_GROUP_POINTS.0.min(capacity / LEAST_GROUP_POINTS.1),
+            largest_radix,
+            widest_radix: limits.values(WIDEST_RADIX).max(largest_radix),
+            largest_prime: if limits.is_cpu() { LARGEST_PRIME[0] } else { limits.values(LARGEST_PRIME[1]) },
+        }
+    }
+}

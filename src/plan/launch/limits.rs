@@ -1,0 +1,122 @@
+//! What the kernels of one problem may use of one device.
+
+use super::twiddle::TwiddlePolicy;
+use crate::device::{Device, Hardware};
+use crate::kernel::Port;
+use crate::problem::{Callback, Precision, Problem};
+
+/// `cl_templates/lanes.cl` goes up to this.
+const MOST_LANES: u64 = 8;
+/// Local memory that each lane needs at least, to hold a useful tile.
+const BYTES_PER_LANE: u64 = 1024;
+/// Callbacks index their local memory by work-item, and were written for clFFT's groups of this size and more.
+const CALLBACK_GROUP: u64 = 64;
+/// A callback's local memory is declared in units of this.
+const CALLBACK_ALIGNMENT: u64 = 16;
+/// Local memory that a GPU's kernel takes besides its tile: a word for a ticket, and a few bytes for the driver.
+const RESERVED_BYTES: u64 = 64;
+
+pub struct Limits<'a> {
+    pub device: &'a Device,
+    pub hardware: &'a Hardware,
+    pub complex_bytes: u64,
+    /// Lines that one work-item handles side by side, in the lanes of a CPU's vectors.
+    pub lanes: u64,
+    /// The most work-items of a group.
+    pub group_size: u64,
+    /// Cells of local memory, each a complex number for every lane.
+    pub local_cells: u64,
+    pub twiddles: TwiddlePolicy,
+    /// The buffers of the input and of the output.
+    planes: [usize; 2],
+}
+
+impl<'a> Limits<'a> {
+    pub fn new(problem: &Problem, device: &'a Device) -> Self {
+        let complex_bytes = 2 * problem.precision.bytes();
+        let callbacks: Vec<&Callback> =
+            problem.input.callback.iter().chain(&problem.output.callback).collect();
+        let users_bytes: u64 =
+            callbacks.iter().map(|callback| callback.local_bytes.next_multiple_of(CALLBACK_ALIGNMENT)).sum();
+        let lanes = match device.cpu_lanes {
+            // A user's code is scalar, and must not run for the lanes past the last line.
+            Some(_) if !callbacks.is_empty() || problem.function.is_some() => 1,
+            Some(floats) if problem.precision == Precision::Double => floats / 2,
+            Some(floats) => floats,
+            None => 1,
+        };
+        let lanes = 1 << lanes.min(device.local_bytes / BYTES_PER_LANE).clamp(1, MOST_LANES).ilog2();
+        let group_size = match device.cpu_lanes {
+            Some(_) => 1,
+            // Not every work-item calls a callback equally often, so its barriers are safe only in groups of 1.
+            None if callbacks.iter().any(|callback| callback.code.source.contains("barrier")) => 1,
+            None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
+            None => device.group_size,
+        };
+        let reserved = if device.cpu_lanes.is_some() { 0 } else { RESERVED_BYTES };
+        Self {
+            device,
+            hardware: &device.hardware,
+            complex_bytes,
+            lanes,
+            group_size,
+            local_cells: device.local_bytes.saturating_sub(users_bytes + reserved) / (complex_bytes * lanes),
+            twiddles: TwiddlePolicy::new(problem, device),
+            planes: [problem.input.planes(), problem.output.planes()],
+        }
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        self.device.cpu_lanes.is_some()
+    }
+
+    pub fn cell_bytes(&self) -> u64 {
+        self.complex_bytes * self.lanes
+    }
+
+    /// The 32-bit registers of one complex value.
+    pub fn words(&self) -> u64 {
+        self.complex_bytes / 4
+    }
+
+    /// The complex values that take as much room as `singles` of single precision.
+    pub fn values(&self, singles: u64) -> u64 {
+        singles * 2 / self.words()
+    }
+
+    pub fn planes(&self, port: Port) -> u64 {
+        match port {
+            Port::Input => self.planes[0] as u64,
+            Port::Output => self.planes[1] as u64,
+            _ => 1,
+        }
+    }
+
+    /// Groups are whole waves, where one fits.
+    pub fn least_group_size(&self) -> u64 {
+        self.group_size.min(self.hardware.wave)
+    }
+
+    fn group_overhead_bytes(&self) -> u64 {
+        self.hardware.group_overhead_bytes + RESERVED_BYTES
+    }
+
+    /// The groups that fit a compute unit, each with `cells` of local memory; 0 if their registers do not fit.
+    pub fn resident(&self, cells: u64, group_size: u64, registers: u64) -> u64 {
+        if self.is_cpu() {
+            return 1;
+        }
+        let by_memory =
+            self.hardware.local_bytes / (cells * self.complex_bytes + self.group_overhead_bytes());
+        by_memory.max(1).min(self.hardware.resident_by_registers(group_size, registers))
+    }
+
+    /// The most cells that each of `resident` groups can have.
+    pub fn most_cells(&self, resident: u64) -> u64 {
+        if self.is_cpu() {
+            return self.local_cells;
+        }
+        (self.hardware.local_bytes / resident).saturating_sub(self.group_overhead_bytes())
+            / self.complex_bytes
+    }
+}
