@@ -37,15 +37,16 @@ void add_callbacks(Ways &ways, const TimedCase &c) {
     const struct {
         const char *title, *body;
         int local_bytes;
-    } callbacks[] = {{"callback", "    Real gain = *(__global int *)user;\n", 0},
-                     {"barrier in a comment", "    Real gain = *(__global int *)user; /* needs no barrier */\n", 0},
-                     {"barrier in a name", "    Real barrier_height = *(__global int *)user, gain = barrier_height;\n", 0},
-                     {"real barrier",
-                      "    if (get_local_id(0) == 0) *(__local int *)shared = *(__global int *)user;\n"
-                      "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-                      "    Real gain = *(__local int *)shared;\n"
-                      "    barrier(CLK_LOCAL_MEM_FENCE);\n",
-                      16}};
+    } callbacks[] = {
+        {"callback", "    Real gain = *(__global int *)user;\n", 0},
+        {"barrier in a comment", "    Real gain = *(__global int *)user; /* needs no barrier */\n", 0},
+        {"barrier in a name", "    Real barrier_height = *(__global int *)user, gain = barrier_height;\n", 0},
+        {"real barrier",
+         "    if (get_local_id(0) == 0) *(__local int *)shared = *(__global int *)user;\n"
+         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+         "    Real gain = *(__local int *)shared;\n"
+         "    barrier(CLK_LOCAL_MEM_FENCE);\n",
+         16}};
     cl_mem gain = make_buffer(&ways.device, sizeof GAIN, &GAIN); // never released, since clFFT does not retain it
     ways.add("plain", {{&ways.plan(c), &ways.workload(c)}}, Ways::BASELINE);
     Workload &scaled = ways.workload(with(c, format("fscale=%d bscale=%d", GAIN, GAIN)));
@@ -125,9 +126,10 @@ class Habits {
                 plan.bake();
                 double seconds = seconds_now() - start, peak = peak_mebibytes();
                 ways.add("", {{&plan, &ways.workload(shape)}}, Ways::UNTIMED);
-                printf("  %-24s %10.2f s   error %.1e  peak %.0f MiB, of which the bake %.0f%s\n",
-                       ((is_plain ? "plain, " : "") + joined(shape.lengths, "x")).c_str(), seconds, ways.last_error(), peak,
-                       peak - before, plain_seconds ? format("  %.2f x plain", seconds / plain_seconds).c_str() : "");
+                std::string title = (is_plain ? "plain, " : "") + joined(shape.lengths, "x");
+                std::string ratio = plain_seconds ? format("  %.2f x plain", seconds / plain_seconds) : "";
+                printf("  %-24s %10.2f s   error %.1e  peak %.0f MiB, of which the bake %.0f%s\n", title.c_str(),
+                       seconds, ways.last_error(), peak, peak - before, ratio.c_str());
                 if (is_plain) plain_seconds = seconds;
             });
         };

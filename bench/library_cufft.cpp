@@ -116,13 +116,14 @@ class Transform : public Plan {
           is_complex(c.domain == Domain::c2c), destroy(cufft, "cufftDestroy"),
           run_complex(cufft, c.is_double ? "cufftExecZ2Z" : "cufftExecC2C"),
           run_real(cufft, c.is_backward() ? (c.is_double ? "cufftExecZ2D" : "cufftExecC2R")
-                                     : (c.is_double ? "cufftExecD2Z" : "cufftExecR2C")) {
+                                          : (c.is_double ? "cufftExecD2Z" : "cufftExecR2C")) {
         size_t rank = c.rank();
         const Side &in = c.input, &out = c.output;
         std::vector<int> lengths(c.lengths.rbegin(), c.lengths.rend());
         std::vector<int> in_embed = embedding(in, rank), out_embed = embedding(out, rank);
         bool is_packed = !c.has("strided") && (is_complex || !c.in_place);
-        int type = (is_complex ? CUFFT_C2C : c.is_backward() ? CUFFT_C2R : CUFFT_R2C) | (c.is_double ? CUFFT_DOUBLE : 0);
+        int type = is_complex ? CUFFT_C2C : c.is_backward() ? CUFFT_C2R : CUFFT_R2C;
+        if (c.is_double) type |= CUFFT_DOUBLE;
         PlanningCall<int *>(cufft, "cufftCreate")(&handle);
         try {
             PlanningCall<int, int, int *, int *, int, int, int *, int, int, int, int, size_t *>(

@@ -35,7 +35,7 @@ static void check(const Options &options) {
             !(options.csv + options.markdown + options.speed_chart + options.error_chart).empty())
             throw std::runtime_error("the mode habits only prints, with one job and its own choice of libraries");
     } else if ((options.mode == "cases" || options.mode == "report") == options.files.empty()) {
-        throw std::runtime_error("the modes cases and report need files, habits may have some, and the others take none");
+        throw std::runtime_error("cases and report need files, habits may have some, and other modes take none");
     }
     if (options.libraries.size() > LIBRARY_NAMES.size()) throw std::runtime_error("a library is named twice");
     if (options.jobs > 256) throw std::runtime_error("--jobs is at most 256");

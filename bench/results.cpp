@@ -77,6 +77,7 @@ std::string label_of(const TimedCase &c) {
     std::string label;
     size_t numbers = 0; // the second is the MiB
     for (const std::string &word : split(c.line, ' '))
-        if (isdigit(word[0]) ? ++numbers == 1 : word.rfind("batch=", 0) != 0) label += (label.empty() ? "" : " ") + word;
+        if (isdigit(word[0]) ? ++numbers == 1 : word.rfind("batch=", 0) != 0)
+            label += (label.empty() ? "" : " ") + word;
     return c.mebibytes || c.has("batch") ? label : label + ", one";
 }

@@ -109,7 +109,8 @@ double Workload::error(Memory &memory, bool sampled) {
     if (items_interleave || out.plane_bytes() <= 2 * MIB) comparison.download(0, out.side.end());
     size_t points = out.points.size(), skip = sampled ? (all.size() + 7) / 8 : 1;
     bool in_stretches = sampled && points > STRETCH * SAMPLED_STRETCHES;
-    size_t length = in_stretches ? STRETCH : PIECE, pieces = in_stretches ? SAMPLED_STRETCHES : (points - 1) / PIECE + 1;
+    size_t length = in_stretches ? STRETCH : PIECE;
+    size_t pieces = in_stretches ? SAMPLED_STRETCHES : (points - 1) / PIECE + 1;
     for (size_t index = 0; index < all.size(); index++) {
         if (index % skip && index + 1 < all.size()) continue;
         for (size_t array = 0; array < out.arrays.size(); array++)

@@ -51,7 +51,8 @@ Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap
 
 Attachments::Attachments(const TestDevice &device, const Reference &reference) {
     const Case &c = reference.c;
-    if (c.convolves) filters = buffer_with(device, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
+    if (c.convolves)
+        filters = buffer_with(device, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
     for (const Dense &spectrum : reference.function_buffers)
         function_buffers.push_back(buffer_with(device, spectra_bytes(c, {spectrum}, 0), CL_MEM_READ_ONLY));
 }

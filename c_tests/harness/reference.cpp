@@ -144,7 +144,8 @@ std::vector<Dense> Reference::outputs(clfftDirection direction, size_t item, std
     std::vector<Dense> outputs;
     long double factor = scale(c, direction);
     if (!c.works_in_spectrum()) {
-        outputs.push_back(direction == CLFFT_FORWARD ? forward(std::move(inputs[0])) : backward(std::move(inputs[0])));
+        Dense &input = inputs[0];
+        outputs.push_back(direction == CLFFT_FORWARD ? forward(std::move(input)) : backward(std::move(input)));
     } else {
         factor = scale(c, CLFFT_FORWARD) * scale(c, CLFFT_BACKWARD);
         for (Dense &channel : inputs) channel = forward(std::move(channel));
@@ -153,8 +154,8 @@ std::vector<Dense> Reference::outputs(clfftDirection direction, size_t item, std
             for (size_t row = 0; row < c.channels; row++) {
                 size_t matrix = (set * c.filters + filter) * c.matrix_entries();
                 Dense spectrum = c.convolves ? filtered(c, &filters[matrix], inputs, row) : inputs[row];
-                if (c.has_function)
-                    apply_spectrum_function(c, function_buffers, (item * c.filters + filter) * c.channels + row, spectrum);
+                size_t transform = (item * c.filters + filter) * c.channels + row;
+                if (c.has_function) apply_spectrum_function(c, function_buffers, transform, spectrum);
                 outputs.push_back(backward(std::move(spectrum)));
             }
     }
