@@ -1,7 +1,7 @@
 # make            build the libraries and the tool
 # make demo       install what is missing, then transform a signal on the best device
 # make test       install what is missing, then run every test
-# make lint       rustfmt, clippy, shellcheck, ruff and mypy
+# make lint       rustfmt, clippy, rustdoc, shellcheck, ruff and mypy
 # make install    into PREFIX (and DESTDIR); make uninstall undoes it
 # make stage      install into build/stage
 
@@ -17,7 +17,7 @@ WARNINGS = -Wall -Wextra -Werror
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all install uninstall stage demo test test-programs test-rust test-demo lint clean
+.PHONY: all install uninstall stage demo test test-programs test-rust test-crate test-demo lint clean
 
 RELEASE = $(CARGO_TARGET_DIR)/release
 STAGE = $(CURDIR)/build/stage
@@ -45,7 +45,7 @@ all: $(LIBRARIES)
 
 # A file rule, so that `sudo make install` after `make` needs no cargo.
 build/lib/libclFFT.so.2: $(RUST_SOURCES)
-	$(CARGO) build --release --workspace
+	$(CARGO) build --release --workspace --features c-api
 	install -D -m 755 $(RELEASE)/libclfftx.so $@
 
 build/lib/exports.ld: build/lib/libclFFT.so.2
@@ -93,12 +93,15 @@ demo:
 # A fragment adds targets to TEST_TARGETS, which run side by side, and the files that they
 # share to TEST_PROGRAMS, which are built first.
 
-TEST_TARGETS = test-rust test-demo
+TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 -include c_tests/released/released.mk src/ptxas/ptxas.mk
 
 test-rust:
 	$(CARGO) test --workspace
+
+test-crate:
+	packaging/tests/crate.sh "$(abspath $(CARGO_TARGET_DIR))"
 
 test-demo: build/demo
 	build/demo
@@ -115,6 +118,8 @@ lint:
 	@scripts/setup.sh lint
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --package clfftx -- -D warnings
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --package clfftx --no-deps
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
 	@$(MAKE) -s build/linters/bin/mypy
 	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .

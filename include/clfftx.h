@@ -194,6 +194,19 @@ CLFFTAPI clfftStatus clfftxEnqueueTransform(clfftPlanHandle plan, clfftDirection
                                             cl_event *outEvents, cl_mem *inputBuffers, size_t inputOffset,
                                             cl_mem *outputBuffers, size_t outputOffset, cl_mem tmpBuffer);
 
+/* ---- Timing ---- */
+
+/* The event of an enqueue is that of its last launch, so its profiling times
+ * cover only that launch. This is clfftxEnqueueTransform on one queue, with the
+ * events of the first and the last launch; release both. On a queue with
+ * CL_QUEUE_PROFILING_ENABLE, the transform's time is the last one's
+ * CL_PROFILING_COMMAND_END minus the first one's CL_PROFILING_COMMAND_START. */
+CLFFTAPI clfftStatus clfftxEnqueueTimedTransform(clfftPlanHandle plan, clfftDirection direction,
+                                                 cl_command_queue queue, cl_uint numWaitEvents,
+                                                 const cl_event *waitEvents, cl_event *firstEvent,
+                                                 cl_event *lastEvent, cl_mem *inputBuffers, size_t inputOffset,
+                                                 cl_mem *outputBuffers, size_t outputOffset, cl_mem tmpBuffer);
+
 /* ---- A plan in words ---- */
 
 typedef enum clfftxTopic_ {

@@ -1,6 +1,8 @@
 //! A failure: the status that the caller receives and its cause in words.
 #![forbid(unsafe_code)]
 
+use std::fmt;
+
 /// A `clfftStatus`. OpenCL's own codes pass through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Status(pub i32);
@@ -32,27 +34,91 @@ impl Status {
     pub const DEVICE_MISMATCH: Self = Self(4104);
 }
 
-#[derive(Clone, Debug)]
-pub struct Error {
-    pub status: Status,
-    pub message: String,
-    /// The driver refused a kernel in a way that a smaller one might avoid.
-    pub is_refusal: bool,
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The transform, the options or the call contradict themselves, something is missing, or a queue or
+    /// buffer belongs to another context or device.
+    InvalidArgument,
+    /// A buffer or slice is of the wrong size, type or access, or overlaps what it must not.
+    InvalidBuffer,
+    /// The transform is beyond the library's limits, or the device has no double precision.
+    Unsupported,
+    /// There is no OpenCL, or no such device.
+    NoDevice,
+    /// The host or the device has too little memory, or the device too few resources.
+    OutOfMemory,
+    /// A kernel does not compile, most likely for a mistake in a [`UserCode`](crate::UserCode).
+    Build,
+    /// An OpenCL call failed in another way; [`Error::status`] has its code.
+    Driver,
+    /// A bug in clfftx.
+    Bug,
 }
 
+/// A failure. It displays its cause in words.
+///
+/// ```
+/// use clfftx::{ErrorKind, Plan, Precision, Transform};
+///
+/// let error = Plan::new(&Transform::complex(Precision::Single, &[64, 0])).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+/// assert_eq!(error.to_string(), "axis 1 has length 0");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub(crate) status: Status,
+    pub(crate) message: String,
+    /// The driver refused a kernel in a way that a smaller one might avoid.
+    pub(crate) is_refusal: bool,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
 impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self.status {
+            Status::INVALID_ARG_VALUE
+            | Status::INVALID_OPERATION
+            | Status::INVALID_CONTEXT
+            | Status::DEVICE_MISMATCH => ErrorKind::InvalidArgument,
+            Status::INVALID_MEM_OBJECT | Status::INVALID_BUFFER_SIZE => ErrorKind::InvalidBuffer,
+            Status::NOT_IMPLEMENTED | Status::DEVICE_NO_DOUBLE => ErrorKind::Unsupported,
+            Status::DEVICE_NOT_FOUND => ErrorKind::NoDevice,
+            Status::MEM_OBJECT_ALLOCATION_FAILURE | Status::OUT_OF_RESOURCES | Status::OUT_OF_HOST_MEMORY => {
+                ErrorKind::OutOfMemory
+            }
+            Status::BUILD_PROGRAM_FAILURE | Status::INVALID_BINARY => ErrorKind::Build,
+            Status::BUGCHECK => ErrorKind::Bug,
+            _ => ErrorKind::Driver,
+        }
+    }
+
+    /// The `clfftStatus` that the C interface would return. Negative ones are OpenCL's error codes.
+    pub fn status(&self) -> i32 {
+        self.status.0
+    }
+
     #[cold]
-    pub fn new(status: Status, message: impl Into<String>) -> Self {
+    pub(crate) fn new(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: message.into(), is_refusal: false }
     }
 
     /// Says what the failure concerns.
-    pub fn about(self, subject: &str) -> Self {
+    pub(crate) fn about(self, subject: &str) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
     /// For a failure to build or launch the named kernel.
-    pub fn of_kernel(self, name: &str) -> Self {
+    pub(crate) fn of_kernel(self, name: &str) -> Self {
         let is_refusal = matches!(
             self.status,
             Status::OUT_OF_RESOURCES
@@ -65,6 +131,7 @@ impl Error {
     }
 }
 
+/// The result of a call that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Returns from the function with the named status and a formatted cause unless the condition holds.

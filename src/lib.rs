@@ -1,29 +1,100 @@
-//! clfftx: an OpenCL FFT library behind the C ABI of clAmdFft and clFFT.
+//! Fast Fourier transforms on any OpenCL device: any length and layout, in up to 8 dimensions.
+//!
+//! ```
+//! use clfftx::{Complex, Plan, Precision, Transform};
+//! # let signal = vec![1f32; 1000];
+//!
+//! let plan = Plan::new(&Transform::real_to_complex(Precision::Single, &[signal.len()]))?;
+//! let mut spectrum = vec![Complex::<f32>::ZERO; plan.output_len()];
+//! plan.forward(&signal, &mut spectrum)?;
+//! # assert_eq!((spectrum.len(), spectrum[0].re.round()), (501, 1000.0));
+//! # Ok::<(), clfftx::Error>(())
+//! ```
+//!
+//! A [`Transform`] says what to compute, and how the data lies. A [`Plan`] is a transform with its kernels built
+//! for one [`Device`]. It runs on slices, as above, or as a [`Job`] on your own [`opencl3`] buffers and queues.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Keep the data on the device | [`Plan::on_queue`] and [`Plan::enqueue`] |
+//! | Choose the device, a cache folder or a log | [`Plan::on_device`] and [`Options`] |
+//! | Transform batches, columns or parts of arrays | [`Transform::batch`], [`strides`](Transform::strides), [`loops`](Transform::loops) |
+//! | Compute cosine and sine transforms | [`Transform::real`] and [`Kind`] |
+//! | Pad with zeros, or crop | [`Window`] |
+//! | Store halves or integers | [`Transform::storage`] |
+//! | Convolve or correlate in one job | [`Convolution`] |
+//! | Run OpenCL C of your own within the transform | [`SpectrumFunction`] and [`Callback`] |
+//!
+//! Forward has the minus sign and no scale; backward divides by N. The first axis is the contiguous one.
+//!
+//! OpenCL is loaded at run time, so building needs no SDK, and a machine without it gets an [`Error`]. Every buffer
+//! is checked before anything is queued. [`UserCode::new`] is the only `unsafe` call.
+//!
+//! # Features
+//!
+//! `c-api` adds the C symbols of clFFT, clAmdFft and `clfftx.h`, for the shared library. A Rust program leaves it
+//! off. The other features are for developing clfftx, and may change.
+#![cfg_attr(not(feature = "tuning"), warn(missing_docs))]
+// Lower layers have parts that only the C interface needs. Builds with it find what nothing needs.
+#![cfg_attr(not(feature = "c-api"), allow(dead_code, unused_imports))]
+
+// The layers, lowest first. Each imports only those above it here; docs/architecture.md describes them.
+mod error;
+
+mod log;
+
+mod math;
+
+mod problem;
+
+#[cfg(any(test, feature = "reference"))]
+#[doc(hidden)]
+pub mod reference;
+
+mod device;
+
+mod kernel;
+
+mod ir;
+
+mod plan;
+
+mod lower;
 
 mod back;
-mod device;
-mod error;
+
+mod schedule;
+
+mod runtime;
+
+mod api;
+
+#[cfg(feature = "c-api")]
 mod ffi;
+
 #[cfg(test)]
 mod interpreter;
-mod ir;
-mod kernel;
-mod log;
-mod lower;
-mod math;
-mod plan;
-mod problem;
 #[cfg(test)]
 mod ptxas;
-mod registry;
-mod runtime;
 #[cfg(any(test, feature = "tuning"))]
 mod samples;
-mod schedule;
-mod settings;
 #[cfg(test)]
 mod snapshots;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub mod tuning;
-mod validate;
+
+pub use api::{Data, Device, Element, Job, Plan, Timing};
+pub use error::{Error, ErrorKind, Result};
+pub use log::LogLevel;
+pub use problem::{
+    Callback, Convolution, Direction, Kind, Loop, Precision, Role, Scalar, SpectrumFunction, Transform,
+    UserCode, Window,
+};
+pub use runtime::{Options, Topic};
+
+#[doc(no_inline)]
+pub use half::f16;
+#[doc(no_inline)]
+pub use num_complex::Complex;
+pub use opencl3;

@@ -4,7 +4,7 @@
 use crate::device::{Device, Facts};
 use crate::problem::*;
 
-const MIB: u64 = 1 << 20;
+const MIB: usize = 1 << 20;
 const OPTIONS: [&str; 5] = ["inplace", "planar", "strided", "padded", "half"];
 
 /// A case line of the benchmark, such as `r2c f32 1920x1080 512 inplace`. `bench/README.md` has the grammar.
@@ -14,7 +14,7 @@ pub fn problem(line: &str) -> (Problem, Usage) {
     let &[kind, precision, lengths, mebibytes, ref options @ ..] = words.as_slice() else {
         panic!("`{line}` lacks a kind, a precision, lengths or MiB")
     };
-    let number = |text: &str| text.parse::<u64>().unwrap_or_else(|_| panic!("`{text}` in `{line}`"));
+    let number = |text: &str| text.parse::<usize>().unwrap_or_else(|_| panic!("`{text}` in `{line}`"));
     let has = |option| options.contains(&option);
     let (domain, axis_kind) = match kind {
         "c2c" | "conv" => (Domain::Complex, Kind::Dft),
@@ -31,73 +31,37 @@ pub fn problem(line: &str) -> (Problem, Usage) {
         "f64" => Precision::Double,
         _ => panic!("`{precision}` in `{line}`"),
     };
-    let lengths: Vec<u64> = lengths.split('x').map(number).collect();
-    let halved = [&[lengths[0] / 2 + 1], &lengths[1..]].concat();
-    let is_halved = [domain == Domain::HermitianToReal, domain == Domain::RealToHermitian];
-    let is_real = is_halved.map(|is_halved| domain != Domain::Complex && !is_halved);
-    let mut extents = is_halved.map(|is_halved| if is_halved { halved.clone() } else { lengths.clone() });
-
-    let scalars = extents[0].iter().product::<u64>() * if is_real[0] { 1 } else { 2 };
-    let mut count = (number(mebibytes) * MIB / (scalars * precision.bytes())).max(1);
+    let lengths: Vec<usize> = lengths.split('x').map(number).collect();
+    let mut transform = Transform::new(domain, precision, &lengths).kinds(&vec![axis_kind; lengths.len()]);
+    if kind.ends_with("conv") {
+        transform = transform.convolution(Convolution::new());
+    }
+    let checked =
+        |transform: &Transform| Problem::new(transform).unwrap_or_else(|error| panic!("`{line}`: {error}"));
+    let bytes = checked(&transform).known_bytes(Role::Input) as usize;
+    let mut count = (number(mebibytes) * MIB / bytes).max(1);
     for option in options.iter().filter(|option| !OPTIONS.contains(option)) {
         count = number(option.strip_prefix("batch=").unwrap_or(option));
     }
+    transform = transform.batch(count).in_place(has("inplace"));
     if has("padded") {
-        extents[0].iter_mut().for_each(|extent| *extent = extent.div_ceil(2));
+        let half = |axis: &Axis| Window::first(axis.input.window.count.div_ceil(2));
+        let windows: Vec<_> = checked(&transform).axes.iter().map(half).collect();
+        transform = transform.windows(Role::Input, &windows);
     }
-    let strides = [0, 1].map(|end| {
-        let mut room = extents[end].clone();
-        if has("inplace") && is_halved[1 - end] {
-            room[0] = 2 * halved[0];
+    for role in Role::BOTH {
+        transform = transform.planar(role, has("planar") && !domain.is_real(role));
+        if has("half") {
+            transform = transform.storage(role, Scalar::Half);
         }
-        packed(&room, if has("strided") { count } else { 1 })
-    });
-    let placement = |end: usize, at: usize| Placement {
-        stride: strides[end][at] * u64::from(extents[end][at] > 1),
-        window: Window::first(extents[end][at]),
-    };
-    let axis =
-        |(at, &length)| Axis { length, kind: axis_kind, input: placement(0, at), output: placement(1, at) };
-    let distance = |end: usize| if has("strided") { 1 } else { strides[end][lengths.len()] };
-    let complex = if has("planar") { Layout::Planar } else { Layout::Interleaved };
-    let [input, output] = is_real.map(|is_real| Side {
-        layout: if is_real { Layout::Real } else { complex },
-        scalar: if has("half") { Scalar::Half } else { Scalar::native(precision) },
-        callback: None,
-    });
-    let problem = Problem {
-        precision,
-        domain,
-        axes: lengths.iter().enumerate().map(axis).collect(),
-        loops: vec![],
-        batch: Loop { count, input_stride: distance(0), output_stride: distance(1) },
-        input,
-        output,
-        convolution: kind.ends_with("conv").then(|| one_filter(if is_real[0] { &halved } else { &lengths })),
-        function: None,
-    };
-    let aliasing = if has("inplace") { Aliasing::InPlace } else { Aliasing::Separate };
-    (problem, Usage { backward: false, aliasing, output_readable: true })
-}
-
-/// The stride of each extent, and then the distance to the next array.
-fn packed(extents: &[u64], first: u64) -> Vec<u64> {
-    (0..=extents.len()).map(|at| first * extents[..at].iter().product::<u64>()).collect()
-}
-
-fn one_filter(bins: &[u64]) -> Convolution {
-    let once = Loop { count: 1, input_stride: 0, output_stride: 0 };
-    Convolution {
-        conjugate_input: false,
-        conjugate_filter: false,
-        cross_power: false,
-        symmetric: false,
-        filters_per_batch: false,
-        spectrum_strides: packed(bins, 1)[..bins.len()].to_vec(),
-        spectrum_distance: bins.iter().product(),
-        filters: once,
-        channels: once,
+        if has("strided") {
+            let spread = |axis: &Axis| role.pick(axis.input, axis.output).stride as isize * count as isize;
+            let strides: Vec<_> = checked(&transform).axes.iter().map(spread).collect();
+            transform = transform.strides(role, &strides).distance(role, 1);
+        }
     }
+    let aliasing = if has("inplace") { Aliasing::InPlace } else { Aliasing::Separate };
+    (checked(&transform), Usage { backward: false, aliasing, output_readable: true })
 }
 
 /// A device's name, and optionally a profile after a comma, such as `h100,local=4096`. Panics if it is not one.

@@ -4,12 +4,8 @@
 # shellcheck source=packaging/tests/consumer.sh
 . packaging/tests/consumer.sh
 
-# A snapshot of the working tree, so that changes are tested before they are committed.
-git init -q --bare origin.git
-snapshot() { git -C "$root" --git-dir="$work/origin.git" --work-tree="$root" "$@"; }
-snapshot add --all
-snapshot -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Snapshot
-git clone -q "file://$work/origin.git" clone
+publish_checkout
+git clone -q "file://$work/clfftx-under-test.git" clone
 
 # Built dependencies save minutes. They are copied, so that the clone cannot disturb the checkout's build.
 mkdir -p clone/target/release

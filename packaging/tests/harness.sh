@@ -36,6 +36,14 @@ compile() {
     "${CC:-cc}" -Wall -Wextra -Werror -DCL_TARGET_OPENCL_VERSION=120 "$@"
 }
 
+# Commits the working tree to clfftx-under-test.git, so that changes are tested before they are committed.
+publish_checkout() {
+    git init -q --bare clfftx-under-test.git
+    set -- git -C "$root" --git-dir="$work/clfftx-under-test.git" --work-tree="$root"
+    "$@" add --all
+    "$@" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Snapshot
+}
+
 finish() {
     echo "$passed passed, $failed failed"
     [ "$failed" = 0 ] && [ "$passed" != 0 ]

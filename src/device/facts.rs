@@ -11,7 +11,6 @@ pub enum Driver {
 #[derive(Clone, Debug)]
 pub struct Facts {
     /// `CL_DEVICE_NAME`, by which the table of known GPUs may recognise it.
-    #[allow(dead_code, reason = "no entry of the table needs it yet")]
     pub name: String,
     pub driver: Driver,
     /// The device's type is CPU and not also GPU.

@@ -4,10 +4,11 @@ use std::ffi::{c_char, c_int, c_void};
 
 use opencl3::types::{cl_command_queue, cl_context, cl_event, cl_float, cl_mem, cl_uint, cl_ulong};
 
+use super::guard::{guard, last_failure};
 use super::pointers::FromC;
 use super::types::*;
-use super::{extensions, guard, last_failure, library, plans, properties};
-use crate::settings::Role;
+use super::{extensions, library, plans, properties};
+use crate::problem::Role;
 
 /// One exported function, under the Rust name `$item`.
 macro_rules! function {
@@ -164,6 +165,11 @@ under_clfftx! {
         wait_count: cl_uint, wait_events: *const cl_event, events: *mut cl_event, inputs: *mut cl_mem,
         input_offset: usize, outputs: *mut cl_mem, output_offset: usize, temporary: cl_mem
     ) => plans::enqueue;
+    EnqueueTimedTransform(
+        plan: clfftPlanHandle, direction: clfftDirection, queue: cl_command_queue, wait_count: cl_uint,
+        wait_events: *const cl_event, first: *mut cl_event, last: *mut cl_event, inputs: *mut cl_mem,
+        input_offset: usize, outputs: *mut cl_mem, output_offset: usize, temporary: cl_mem
+    ) => plans::enqueue_timed;
     DescribePlan(plan: clfftPlanHandle, topic: clfftxTopic, capacity: usize, text: *mut c_char, needed: *mut usize)
         => extensions::describe;
 }

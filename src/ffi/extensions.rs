@@ -3,15 +3,18 @@
 use std::ffi::{c_char, CString};
 use std::ptr::null;
 
-use super::decode;
 use super::pointers::{FromC, In, Out};
 use super::properties::{get, read_user_code, set};
+use super::registry;
+use super::settings::code::decode;
+use super::settings::{ConvolutionSettings, Scale, Settings};
 use super::types::{clfftxAxis, clfftxConvolution, clfftxSpectrumFunction, clfftxWindow};
 use crate::error::{ensure, Result};
-use crate::problem::{Kind, Loop, Scalar, SpectrumFunction, Window};
-use crate::registry;
-use crate::runtime::{Attachment, Handle, Topic};
-use crate::settings::{ConvolutionSettings, Role, Scale, Settings, Sides, MAX_AXES, MAX_BUFFERS, MAX_LOOPS};
+use crate::problem::{
+    Kind, Loop, Role, Scalar, Sides, SpectrumFunction, Window, MAX_AXES, MAX_BUFFERS, MAX_LOOPS,
+};
+use crate::runtime::cl::Handle;
+use crate::runtime::{Attachment, Topic};
 
 /// In the order of the C enums.
 pub const KINDS: [Kind; 9] = [
@@ -250,11 +253,11 @@ pub fn set_function(handle: usize, function: In<clfftxSpectrumFunction>) -> Resu
             )
         };
         let code = read_user_code(&name, &source)?;
-        let retain = |&buffer| plan.retain(buffer, "a buffer of the spectrum function");
+        let retain = |&buffer| plan.retain(buffer, "a buffer of the spectrum function").map(Some);
         plan.attached.function_buffers = handles[..buffers].iter().map(retain).collect::<Result<_>>()?;
         plan.function_text =
             Some([&code.name, &code.source].map(|text| CString::new(text.as_str()).unwrap_or_default()));
-        plan.edit().function = Some(SpectrumFunction { code, buffers });
+        plan.edit().function = Some(SpectrumFunction::new(code).buffers(buffers));
         Ok(())
     })
 }
@@ -269,7 +272,9 @@ pub fn function(handle: usize, result: Out<clfftxSpectrumFunction>) -> Result<()
             name,
             source,
             bufferCount: buffers.len(),
-            buffers: std::array::from_fn(|number| Attachment::handle_of(buffers.get(number)).raw()),
+            buffers: std::array::from_fn(|number| {
+                Attachment::handle_of(buffers.get(number).and_then(Option::as_ref)).raw()
+            }),
         };
         write_struct(result, function, "the function")
     })
@@ -282,7 +287,10 @@ pub fn describe(
     text: Out<c_char>,
     needed: Out<usize>,
 ) -> Result<()> {
-    let description = registry::with(handle, |plan| plan.describe(decode(&TOPICS, topic, "topic")?))?;
+    let description = registry::with(handle, |plan| {
+        let topic = decode(&TOPICS, topic, "topic")?;
+        plan.baked()?.describe(topic)
+    })?;
     if capacity > 0 {
         let kept = description.bytes().take(capacity - 1).chain([0]);
         text.required("the text")?.write_all(kept.map(|byte| byte as c_char));

@@ -9,9 +9,10 @@ use std::process::Command;
 use super::exports::{CLFFTX_DECLARATIONS, CLFFT_DECLARATIONS};
 use super::extensions::{KINDS, STORAGES, TOPICS};
 use super::library::DUMP_PROGRAMS;
+use super::settings::code;
 use super::types::*;
 use crate::error::Status;
-use crate::settings::{code, Role, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
+use crate::problem::{Role, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const INCLUDES: &str =
@@ -152,7 +153,7 @@ fn the_headers_agree_with_the_structs_and_constants() {
 #[test]
 fn the_library_exports_what_the_headers_declare_and_nothing_else() {
     // A test build does not link the shared library. After `make`, this has nothing to do.
-    run(Command::new(env!("CARGO")).args(["build", "--release", "--workspace", "--quiet"]));
+    run(Command::new(env!("CARGO")).args(["build", "--release", "--quiet"]));
     let library = target_directory().join("release/libclfftx.so");
     let symbols = run(Command::new("nm").args(["-D", "--defined-only"]).arg(library));
     let mut exported = BTreeSet::new();

@@ -1,11 +1,13 @@
 //! Calls that concern the whole library.
 #![forbid(unsafe_code)]
 
+use std::sync::atomic::Ordering;
+
+use super::plan::{CPlan, DUMPING};
 use super::pointers::{In, Out};
+use super::registry;
 use super::types::clfftSetupData;
 use crate::error::Result;
-use crate::registry;
-use crate::runtime::{set_dumping, Plan};
 
 /// Major, minor and patch.
 pub type Version = [u32; 3];
@@ -23,14 +25,14 @@ pub fn init_setup_data([major, minor, patch]: Version, data: Out<clfftSetupData>
 
 pub fn setup(data: In<clfftSetupData>) -> Result<()> {
     if let Some(data) = data.optional() {
-        set_dumping(data.debugFlags & DUMP_PROGRAMS != 0);
+        DUMPING.store(data.debugFlags & DUMP_PROGRAMS != 0, Ordering::Relaxed);
     }
     Ok(())
 }
 
 /// Handles stay valid: programs tear down while another part of them still has plans.
 pub fn teardown() -> Result<()> {
-    registry::for_each(Plan::release_resources);
+    registry::for_each(CPlan::release_resources);
     Ok(())
 }
 

@@ -2,13 +2,17 @@
 
 use std::ffi::{c_char, c_void};
 
+use super::plan::CPlan;
 use super::pointers::{In, Out};
 use super::properties::read_per_axis;
+use super::registry;
+use super::settings::{code, Settings};
 use super::types::Notifier;
+use crate::api::{Data, Job};
 use crate::error::{ensure, failure, Result};
-use crate::registry;
-use crate::runtime::{Event, Handle, Plan, Request};
-use crate::settings::{Role, Settings, Sides};
+use crate::problem::{Role, Sides};
+use crate::runtime::cl::{Event, Handle};
+use crate::runtime::Wanted;
 
 /// clFFT reports no more than this.
 const REPORTED_LOCAL_BYTES: u64 = 32 << 10;
@@ -16,7 +20,7 @@ const REPORTED_LOCAL_BYTES: u64 = 32 << 10;
 pub fn create(handle: Out<usize>, context: Handle, dim: i32, lengths: In<usize>) -> Result<()> {
     let target = handle.required("the pointer to the handle")?;
     let settings = Settings::new(read_per_axis(dim, &lengths, "the array of lengths")?)?;
-    target.write(registry::insert(Plan::new(context, settings)?)?);
+    target.write(registry::insert(CPlan::new(context, settings)?)?);
     Ok(())
 }
 
@@ -55,6 +59,36 @@ pub fn bake(
     Ok(())
 }
 
+/// The arguments of an enqueue that make up its job.
+struct JobArguments {
+    direction: i32,
+    wait_count: usize,
+    wait_events: In<Handle>,
+    buffers: Sides<In<Handle>>,
+    offsets: Sides<usize>,
+    temporary: Handle,
+}
+
+impl JobArguments {
+    #[inline(always)]
+    fn job(&self, settings: &Settings) -> Result<Job<'_>> {
+        let wait_list =
+            self.wait_events.slice(self.wait_count, "").ok().filter(|list| !list.contains(&Handle::NULL));
+        let wait_list = wait_list
+            .ok_or_else(|| failure!(INVALID_EVENT_WAIT_LIST, "the wait list, or an event in it, is NULL"))?;
+        let data = |role| -> Result<Data> {
+            // In place, the array of outputs may be anything.
+            let array = if settings.location == code::INPLACE { Role::Input } else { role };
+            let name = array.pick("the array of input buffers", "the array of output buffers");
+            Ok(Data::of_handles(self.buffers[array].slice(settings.planes(array), name)?)
+                .offset(self.offsets[role]))
+        };
+        let mut job = Job::new(settings.direction(self.direction)?, data(Role::Input)?, data(Role::Output)?);
+        (job.wait_list, job.temporary) = (wait_list.into(), self.temporary.non_null());
+        Ok(job)
+    }
+}
+
 #[allow(clippy::too_many_arguments, reason = "they are the C function's")]
 pub fn enqueue(
     handle: usize,
@@ -65,35 +99,55 @@ pub fn enqueue(
     wait_events: In<Handle>,
     events: Out<Handle>,
     inputs: In<Handle>,
-    input_offset: u64,
+    input_offset: usize,
     outputs: In<Handle>,
-    output_offset: u64,
+    output_offset: usize,
     temporary: Handle,
 ) -> Result<()> {
+    let (buffers, offsets) = (Sides([inputs, outputs]), Sides([input_offset, output_offset]));
+    let arguments = JobArguments { direction, wait_count, wait_events, buffers, offsets, temporary };
     let events = events.optional();
+    let wanted = if events.is_some() { Wanted::Last } else { Wanted::Nothing };
     let event = registry::with(handle, |plan| {
-        let wait_list = wait_events.slice(wait_count, "").ok().filter(|list| !list.contains(&Handle::NULL));
-        let request = Request {
-            direction,
-            buffer: &|role, plane| match role {
-                Role::Input => inputs.at(plane, "the array of input buffers"),
-                Role::Output => outputs.at(plane, "the array of output buffers"),
-            },
-            offsets: Sides([input_offset, output_offset]),
-            temporary: temporary.non_null(),
-            wait_list: wait_list.ok_or_else(|| {
-                failure!(INVALID_EVENT_WAIT_LIST, "the wait list, or an event in it, is NULL")
-            })?,
-            wants_event: events.is_some(),
-        };
-        plan.enqueue(queue_list(queue_count, &queues)?, &request)
-    })?;
+        plan.enqueue(queue_list(queue_count, &queues)?, wanted, |settings| arguments.job(settings))
+    })?
+    .last;
     if let Some((events, event)) = events.zip(event) {
         // Every queue's slot gets its own reference to the one event.
         let copies = (1..queue_count).map(|_| Event::retain(event.handle())).collect::<Result<Vec<_>>>()?;
         events.write_all(copies.into_iter().chain([event]).map(Event::into_handle));
     }
     Ok(())
+}
+
+#[allow(clippy::too_many_arguments, reason = "they are the C function's")]
+pub fn enqueue_timed(
+    handle: usize,
+    direction: i32,
+    queue: Handle,
+    wait_count: usize,
+    wait_events: In<Handle>,
+    first: Out<Handle>,
+    last: Out<Handle>,
+    inputs: In<Handle>,
+    input_offset: usize,
+    outputs: In<Handle>,
+    output_offset: usize,
+    temporary: Handle,
+) -> Result<()> {
+    let (buffers, offsets) = (Sides([inputs, outputs]), Sides([input_offset, output_offset]));
+    let arguments = JobArguments { direction, wait_count, wait_events, buffers, offsets, temporary };
+    registry::with(handle, |plan| {
+        let targets = [
+            first.required("the pointer to the first event")?,
+            last.required("the pointer to the last event")?,
+        ];
+        let events = plan.enqueue(&[queue], Wanted::FirstAndLast, |settings| arguments.job(settings))?;
+        for (target, event) in targets.iter().zip([events.first, events.last]) {
+            target.write(event.map_or(Handle::NULL, Event::into_handle));
+        }
+        Ok(())
+    })
 }
 
 pub fn context(handle: usize, context: Out<Handle>) -> Result<()> {
@@ -103,7 +157,7 @@ pub fn context(handle: usize, context: Out<Handle>) -> Result<()> {
 pub fn temporary_bytes(handle: usize, bytes: Out<usize>) -> Result<()> {
     registry::with(handle, |plan| {
         let target = bytes.required("the pointer to the size")?;
-        plan.scratch_bytes().map(|bytes| target.write(bytes.try_into().unwrap_or(usize::MAX)))
+        plan.baked()?.temporary_bytes().map(|bytes| target.write(bytes))
     })
 }
 

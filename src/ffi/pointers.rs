@@ -7,7 +7,7 @@ use std::ffi::{c_char, c_void};
 
 use super::types::Notifier;
 use crate::error::{ensure, Result};
-use crate::runtime::Handle;
+use crate::runtime::cl::Handle;
 
 pub struct In<T>(*const T);
 pub struct Out<T>(*mut T);

@@ -1,15 +1,17 @@
 //! clFFT's getters and setters.
-#![forbid(unsafe_code)]
 
 use std::ffi::c_char;
 
 use super::pointers::{In, Out};
+use super::registry;
+use super::settings::code::decode;
+use super::settings::{Scale, Settings};
 use crate::error::{ensure, Result};
-use crate::problem::{Callback, UserCode};
-use crate::registry;
-use crate::runtime::Handle;
-use crate::settings::{user_code, Role, Scale, Settings, MAX_NAME_BYTES, MAX_SOURCE_BYTES};
+use crate::problem::{Callback, Role, UserCode};
+use crate::runtime::cl::Handle;
 
+const MAX_NAME_BYTES: usize = 255;
+const MAX_SOURCE_BYTES: usize = 16 << 20;
 const MAX_DIM: usize = 3;
 
 pub fn set(handle: usize, setter: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
@@ -76,10 +78,11 @@ fn write_per_axis(
 }
 
 pub fn read_user_code(name: &In<c_char>, source: &In<c_char>) -> Result<UserCode> {
-    user_code(
-        name.text(MAX_NAME_BYTES, "the function's name")?,
-        source.text(MAX_SOURCE_BYTES, "the function's source")?,
-    )
+    let name = String::from_utf8_lossy(name.text(MAX_NAME_BYTES, "the function's name")?);
+    let source = String::from_utf8_lossy(source.text(MAX_SOURCE_BYTES, "the function's source")?);
+    // SAFETY: a C caller vouches for its code as for its pointers.
+    let code = unsafe { UserCode::new(name, source) };
+    code.check().map(|()| code)
 }
 
 pub fn precision(handle: usize, result: Out<i32>) -> Result<()> {
@@ -182,7 +185,7 @@ pub fn set_callback(
     user_data_count: i32,
 ) -> Result<()> {
     registry::with(handle, |plan| {
-        let role = super::decode(&Role::BOTH, callback_type, "callback type")?;
+        let role = decode(&Role::BOTH, callback_type, "callback type")?;
         ensure!(
             user_data_count >= 0,
             INVALID_ARG_VALUE,
@@ -193,8 +196,7 @@ pub fn set_callback(
             NOT_IMPLEMENTED,
             "a callback takes one user data buffer, not {user_data_count}"
         );
-        let callback =
-            Callback { code: read_user_code(&name, &source)?, local_bytes: local_bytes.max(0) as u64 };
+        let callback = Callback::new(read_user_code(&name, &source)?).local_bytes(local_bytes.max(0) as u32);
         // clFFT uses the buffer even when the count is 0.
         let buffer = user_data.optional().and_then(Handle::non_null);
         plan.attached.user_data[role] =

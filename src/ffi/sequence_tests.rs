@@ -9,42 +9,23 @@ use std::ptr::{from_ref, null, null_mut};
 use fastrand::Rng;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::device::{Device, CL_DEVICE_TYPE_ALL};
 use opencl3::memory::{Buffer, ClMem, CL_MEM_READ_WRITE};
 use opencl3::types::{cl_command_queue, cl_context, cl_mem};
 
 use super::exports::{clamdfft, clfft, clfftx, error_message};
+use super::registry;
+use super::settings::Settings;
 use super::types::*;
 use crate::device::Facts;
 use crate::error::Status;
 use crate::problem::{Aliasing, Problem, Usage};
-use crate::registry;
-use crate::runtime::{device_facts, Handle};
+use crate::runtime::cl::{device_facts, Handle};
 use crate::schedule::Schedule;
-use crate::settings::Settings;
-use crate::validate::validate;
 
 const SEQUENCES: u64 = 3000;
 /// Planning takes a hundred times as long as a call, so only the first sequences get that far.
 const PLANNED_SEQUENCES: u64 = 300;
 const CALLS: usize = 40;
-
-fn test_device() -> Device {
-    let wanted = std::env::var("CLFFTX_TEST_DEVICE").unwrap_or_default();
-    for platform in opencl3::platform::get_platforms().expect("no OpenCL platform") {
-        for device in
-            platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new)
-        {
-            let name = format!("{}: {}", platform.name().unwrap(), device.name().unwrap());
-            let is_gpu = device.dev_type().unwrap() & opencl3::device::CL_DEVICE_TYPE_GPU != 0;
-            if name.contains(&wanted) || (wanted == "gpu" && is_gpu) {
-                println!("{name}");
-                return device;
-            }
-        }
-    }
-    panic!("no OpenCL device matches {wanted:?}");
-}
 
 struct Caller {
     random: Rng,
@@ -213,8 +194,8 @@ fn settings_of(plan: usize) -> Option<Settings> {
 
 #[test]
 fn no_sequence_of_calls_breaks_the_library() {
-    let device = test_device();
-    let context = Context::from_device(&device).unwrap();
+    let device = crate::Device::find(&std::env::var("CLFFTX_TEST_DEVICE").unwrap_or_default()).unwrap();
+    let context = Context::from_device(&device.id().into()).unwrap();
     let queue = CommandQueue::create_default(&context, 0).unwrap();
     // SAFETY, for the whole test: each pointer is null or valid for what the call may touch.
     let buffer =
@@ -265,12 +246,12 @@ fn no_sequence_of_calls_breaks_the_library() {
                 unsafe { clfft::DestroyPlan(&mut plan) };
                 (plan, last_handle) = (created, created);
             }
-            let valid = settings_of(plan)
+            let problem = settings_of(plan)
                 .filter(|_| seed < PLANNED_SEQUENCES)
-                .and_then(|settings| validate(&settings).ok());
-            if let Some(valid) = valid.filter(|valid| last_planned.as_ref() != Some(&valid.problem)) {
-                planned += usize::from(plan_without_panic(&valid.problem, &facts, &mut caller.random));
-                last_planned = Some(valid.problem);
+                .and_then(|settings| Problem::new(&settings.transform().ok()?).ok());
+            if let Some(problem) = problem.filter(|problem| last_planned.as_ref() != Some(problem)) {
+                planned += usize::from(plan_without_panic(&problem, &facts, &mut caller.random));
+                last_planned = Some(problem);
             }
         }
         unsafe { clfft::DestroyPlan(&mut plan) };

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 
 use opencl3::types::{cl_mem, cl_uint, cl_ulong};
 
-use crate::settings::{MAX_AXES, MAX_BUFFERS};
+use crate::problem::{MAX_AXES, MAX_BUFFERS};
 
 pub type clfftStatus = i32;
 pub type clfftDim = i32;

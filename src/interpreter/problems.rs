@@ -84,23 +84,24 @@ fn side(rng: &mut Rng, is_real: bool, precision: Precision, extended: bool) -> S
 }
 
 fn convolution(rng: &mut Rng, bins: &[u64], channels: Loop, filters: Loop) -> Convolution {
-    let spectrum_strides = strides(rng, &[bins, &[2]].concat());
-    Convolution {
-        conjugate_input: one_in(rng, 4),
-        conjugate_filter: one_in(rng, 4),
-        cross_power: one_in(rng, 4),
-        symmetric: rng.bool(),
-        filters_per_batch: one_in(rng, 4),
-        spectrum_distance: bins
-            .iter()
-            .zip(&spectrum_strides)
-            .map(|(bins, stride)| (bins - 1) * stride)
-            .sum::<u64>()
-            + 1,
-        spectrum_strides: spectrum_strides[..bins.len()].to_vec(),
-        filters: Loop { input_stride: 0, ..filters },
-        channels,
-    }
+    let strides = strides(rng, &[bins, &[2]].concat());
+    let span = bins.iter().zip(&strides).map(|(bins, stride)| (bins - 1) * stride).sum::<u64>() + 1;
+    Convolution::new()
+        .conjugate_input(one_in(rng, 4))
+        .conjugate_filter(one_in(rng, 4))
+        .cross_power(one_in(rng, 4))
+        .symmetric(rng.bool())
+        .filters_per_batch(one_in(rng, 4))
+        .spectrum_strides(&signed(&strides[..bins.len()]))
+        .spectrum_distance(span as isize)
+        .filters(filters.count as usize)
+        .filter_stride(filters.output_stride as isize)
+        .channels(channels.count as usize)
+        .channel_strides(channels.input_stride as isize, channels.output_stride as isize)
+}
+
+fn signed(strides: &[u64]) -> Vec<isize> {
+    strides.iter().map(|&stride| stride as isize).collect()
 }
 
 /// `extended` allows what only clfftx.h can ask for. The batch is a multiple of one of `batches`.
@@ -169,31 +170,32 @@ pub fn problem(rng: &mut Rng, extended: bool, mut points: u64, batches: &[u64]) 
         input_stride: steps[0][rank + at],
         output_stride: steps[1][rank + at],
     };
-    let placement = |end: usize, at: usize| Placement {
-        stride: steps[end][at] * u64::from(stored[end][at] > 1),
-        window: windows[end][at],
-    };
-    let [input, output] = sides;
-    let code = UserCode { name: "function".into(), source: String::new() };
-    let bins = extents(domain == Domain::Real && !is_trigonometric);
-    let problem = Problem {
-        precision,
-        domain,
-        axes: (0..rank)
-            .map(|at| Axis {
-                length: axes[at].1,
-                kind: axes[at].0,
-                input: placement(0, at),
-                output: placement(1, at),
-            })
-            .collect(),
-        loops: [repetition(2)].into_iter().filter(|own| own.count > 1).collect(),
-        batch: repetition(3),
-        input,
-        output,
-        convolution: convolves.then(|| convolution(rng, &bins, repetition(0), repetition(1))),
-        function: has_function.then_some(SpectrumFunction { code, buffers: 1 }),
-    };
+    let (kinds, lengths): (Vec<_>, Vec<_>) =
+        axes.iter().map(|&(kind, length)| (kind, length as usize)).unzip();
+    let mut transform = Transform::new(domain, precision, &lengths)
+        .kinds(&kinds)
+        .loops(&[repetition(2)])
+        .batch(counts[3] as usize);
+    for ((role, side), end) in Role::BOTH.into_iter().zip(sides).zip(0..) {
+        transform = transform
+            .planar(role, side.layout == Layout::Planar)
+            .strides(role, &signed(&steps[end][..rank]))
+            .distance(role, steps[end][rank + 3] as isize)
+            .windows(role, &windows[end]);
+        transform = match side.callback {
+            Some(callback) => transform.callback(role, callback),
+            None => transform.storage(role, side.scalar),
+        };
+    }
+    if convolves {
+        let bins = extents(domain == Domain::Real && !is_trigonometric);
+        transform = transform.convolution(convolution(rng, &bins, repetition(0), repetition(1)));
+    }
+    if has_function {
+        let code = UserCode { name: "function".into(), source: String::new() };
+        transform = transform.spectrum_function(SpectrumFunction::new(code).buffers(1));
+    }
+    let problem = Problem::new(&transform).unwrap();
     let output_readable = aliasing != Aliasing::Separate || !one_in(rng, 4);
     let usage = Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable };
     (problem, usage)

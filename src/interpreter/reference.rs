@@ -1,9 +1,8 @@
-//! What a problem's answer is, from the definitions: rustfft for the DFT, direct sums for everything else.
+//! What a problem's answer is, from the reference transforms and the definitions of all else.
 
-use crate::problem::{Domain, Kind, Loop, Placement, Problem};
+use crate::problem::{Direction, Domain, Kind, Loop, Placement, Problem};
+use crate::reference::transform_axis;
 use rustfft::num_complex::Complex64;
-use rustfft::{FftDirection, FftPlanner};
-use std::f64::consts::PI;
 
 /// Cross-power divides by a product's magnitude, so below this it would mostly magnify rounding errors.
 const FAINT: f64 = 1e-2;
@@ -64,41 +63,15 @@ pub fn elements(problem: &Problem, output: bool) -> Vec<(u64, usize)> {
     indices(&stored).map(locate).collect()
 }
 
-fn trigonometric(kind: Kind, backward: bool, x: &[Complex64]) -> Vec<Complex64> {
-    let (n, last) = (x.len() as f64, x.len() - 1);
-    let weight = |j: usize, k: usize| {
-        let (a, b, unless) = (j as f64, k as f64, |halved: bool| if halved { 1.0 } else { 2.0 });
-        match (kind, backward) {
-            (Kind::Dct1, _) => unless(j == 0 || j == last) * (PI * a * b / (n - 1.0)).cos(),
-            (Kind::Dct2, false) | (Kind::Dct3, true) => 2.0 * (PI * (a + 0.5) * b / n).cos(),
-            (Kind::Dct2 | Kind::Dct3, _) => unless(j == 0) * (PI * a * (b + 0.5) / n).cos(),
-            (Kind::Dct4, _) => 2.0 * (PI * (a + 0.5) * (b + 0.5) / n).cos(),
-            (Kind::Dst1, _) => 2.0 * (PI * (a + 1.0) * (b + 1.0) / (n + 1.0)).sin(),
-            (Kind::Dst2, false) | (Kind::Dst3, true) => 2.0 * (PI * (a + 0.5) * (b + 1.0) / n).sin(),
-            (Kind::Dst2 | Kind::Dst3, _) => unless(j == last) * (PI * (a + 1.0) * (b + 0.5) / n).sin(),
-            _ => 2.0 * (PI * (a + 0.5) * (b + 0.5) / n).sin(),
-        }
-    };
-    (0..x.len()).map(|k| x.iter().enumerate().map(|(j, x)| x * weight(j, k)).sum()).collect()
-}
-
 fn transform(problem: &Problem, data: &mut [Complex64], backward: bool) {
-    let (extents, mut planner) = (full_extents(problem), FftPlanner::new());
+    let shape: Vec<usize> = full_extents(problem).into_iter().map(|extent| extent as usize).collect();
+    let direction = if backward { Direction::Backward } else { Direction::Forward };
     for (number, axis) in problem.axes.iter().enumerate().rev() {
-        let (n, stride) = (axis.length as usize, extents[..number].iter().product::<u64>() as usize);
-        let fft = planner.plan_fft(n, if backward { FftDirection::Inverse } else { FftDirection::Forward });
-        for start in (0..data.len()).filter(|at| at / stride % n == 0) {
-            let mut line: Vec<_> = (0..n).map(|j| data[start + j * stride]).collect();
-            if axis.kind != Kind::Dft {
-                line = trigonometric(axis.kind, backward, &line);
-            } else {
-                if number == 0 && backward && problem.domain != Domain::Complex {
-                    (n / 2 + 1..n).for_each(|j| line[j] = line[n - j].conj());
-                }
-                fft.process(&mut line);
-            }
-            (0..n).for_each(|j| data[start + j * stride] = line[j]);
+        if number == 0 && backward && problem.domain != Domain::Complex && axis.kind == Kind::Dft {
+            let n = shape[0];
+            data.chunks_mut(n).for_each(|row| (n / 2 + 1..n).for_each(|j| row[j] = row[n - j].conj()));
         }
+        transform_axis(data, &shape, number, axis.kind, direction);
     }
 }
 

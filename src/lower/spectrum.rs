@@ -7,7 +7,7 @@ use crate::ir::{Element, Expression, Port, Value, NOTHING};
 use crate::plan::algorithm::flow::repetitions;
 use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::stage::Stage;
-use crate::problem::Convolution;
+use crate::problem::Filtering;
 
 impl Emitter<'_> {
     /// Pulls the inputs through `outer`, carries them `through` to their bins, and the result back again.
@@ -58,7 +58,7 @@ impl Emitter<'_> {
     fn filtered(
         &mut self,
         value: Value,
-        convolution: &Convolution,
+        convolution: &Filtering,
         column: u64,
         bin: &Position,
         guard: Condition,
@@ -85,7 +85,7 @@ impl Emitter<'_> {
         self.code.multiply(value, weight)
     }
 
-    fn matrix_entry(&mut self, convolution: &Convolution, row: Int, column: u64) -> Int {
+    fn matrix_entry(&mut self, convolution: &Filtering, row: Int, column: u64) -> Int {
         let (size, indices) = (convolution.channels.count, &mut self.code.indices);
         if !convolution.symmetric {
             return indices.linear(&[(row, size as i64)], column as i64);

@@ -9,23 +9,9 @@ const IN_PLACE: Usage = Usage { aliasing: Aliasing::InPlace, ..APART };
 
 /// Packed and in single precision; real rows are padded as for a transform in place.
 fn packed(domain: Domain, lengths: &[u64], batch: u64) -> Problem {
-    let is_real = [domain == Domain::RealToHermitian, domain == Domain::HermitianToReal];
-    let mut strides = [1, 1];
-    let axes = lengths.iter().enumerate().map(|(at, &length)| {
-        let bins = if at == 0 && domain != Domain::Complex { length / 2 + 1 } else { length };
-        let [input, output] = [0, 1].map(|end| {
-            let stride = strides[end];
-            strides[end] *= bins << u32::from(at == 0 && is_real[end]);
-            Placement { stride, window: Window::first(if is_real[end] { length } else { bins }) }
-        });
-        Axis { length, kind: Kind::Dft, input, output }
-    });
-    let axes = axes.collect();
-    let layouts = is_real.map(|real| if real { Layout::Real } else { Layout::Interleaved });
-    let [input, output] = layouts.map(|layout| Side { layout, scalar: Scalar::Float, callback: None });
-    let batch = Loop { count: batch, input_stride: strides[0], output_stride: strides[1] };
-    let (precision, loops) = (Precision::Single, vec![]);
-    Problem { precision, domain, axes, loops, batch, input, output, convolution: None, function: None }
+    let lengths: Vec<usize> = lengths.iter().map(|&length| length as usize).collect();
+    Problem::new(&Transform::new(domain, Precision::Single, &lengths).in_place(true).batch(batch as usize))
+        .unwrap()
 }
 
 fn devices() -> [Device; 4] {

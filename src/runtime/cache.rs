@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
-use super::lock;
+use super::lock::lock;
 use crate::error::Result;
 
 struct Entry<V> {

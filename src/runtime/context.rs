@@ -1,14 +1,17 @@
 //! What the plans of one context share. It lives as long as they do, so the last one lets the context go.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Deref;
 use std::sync::{Arc, Mutex, Weak};
 
 use once_cell::sync::Lazy;
 
 use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
-use super::{lock, programs};
-use crate::device::Facts;
+use super::lock::lock;
+use super::options::Options;
+use super::programs::Build;
+use super::target::Target;
 use crate::error::{ensure, Result};
 use crate::schedule::{Kernel, Table};
 
@@ -20,27 +23,7 @@ static CONTEXTS: Mutex<BTreeMap<usize, Weak<SharedContext>>> = Mutex::new(BTreeM
 /// Outlives contexts, for programs that create and destroy their only plan for each transform.
 static TABLE_CONTENTS: Lazy<Cache<Table, Vec<u8>>> = Lazy::new(|| Cache::new(256, 16 * MIB));
 
-/// A device of the context.
-pub struct Target {
-    pub device: Handle,
-    pub facts: Facts,
-    pub identity: String,
-}
-
-impl Target {
-    pub fn is_pocl(&self) -> bool {
-        self.identity.starts_with("Portable Computing Language")
-    }
-
-    /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
-    pub fn builds_side_by_side(&self) -> bool {
-        self.is_pocl() || self.facts.compute_capability.is_some()
-    }
-}
-
 pub struct SharedContext {
-    /// Each plan holds one strong reference.
-    plans: Weak<Self>,
     targets: Cache<Handle, Target>,
     programs: Cache<(Handle, String), Program>,
     tables: Cache<Table, Buffer>,
@@ -52,8 +35,35 @@ pub struct SharedContext {
     pub context: cl::Context,
 }
 
+/// One owner's share in a context. A clone is the same share.
+#[derive(Clone)]
+#[allow(clippy::redundant_allocation, reason = "the inner count is that of the shares")]
+pub struct Share(Arc<Arc<SharedContext>>);
+
+impl Share {
+    pub fn of(context: Handle) -> Result<Self> {
+        SharedContext::of(context).map(|shared| Self(Arc::new(shared)))
+    }
+
+    pub fn program(&self, target: &Target, kernel: &Kernel, options: &Options) -> Result<Arc<Program>> {
+        let key = (target.device, kernel.text().into());
+        self.programs.get_or_make(&key, kernel.text().len() as u64, || {
+            let _alone = (!target.quirks().builds_may_overlap).then(|| lock(&self.one_build));
+            Build { context: &self.context, target, kernel, options }.run(Arc::strong_count(&*self.0) > 1)
+        })
+    }
+}
+
+impl Deref for Share {
+    type Target = SharedContext;
+
+    fn deref(&self) -> &SharedContext {
+        &self.0
+    }
+}
+
 impl SharedContext {
-    pub fn of(context: Handle) -> Result<Arc<Self>> {
+    fn of(context: Handle) -> Result<Arc<Self>> {
         ensure!(context != Handle::NULL, INVALID_CONTEXT, "the context is NULL");
         let retained = cl::Context::retain(context)?;
         let key = context.raw() as usize;
@@ -61,8 +71,7 @@ impl SharedContext {
         if let Some(shared) = contexts.get(&key).and_then(Weak::upgrade) {
             return Ok(shared);
         }
-        let shared = Arc::new_cyclic(|this| Self {
-            plans: this.clone(),
+        let shared = Arc::new(Self {
             targets: Cache::new(64, 0),
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
@@ -76,21 +85,11 @@ impl SharedContext {
     }
 
     pub fn target(&self, device: Handle) -> Result<Arc<Target>> {
-        self.targets.get_or_make(&device, 0, || {
-            Ok(Target { device, facts: cl::device_facts(device)?, identity: cl::device_identity(device)? })
-        })
+        self.targets.get_or_make(&device, 0, || Target::new(device))
     }
 
     pub fn built_program(&self, target: &Target, kernel: &Kernel) -> Option<Arc<Program>> {
         self.programs.get(&(target.device, kernel.text().into()))
-    }
-
-    pub fn program(&self, target: &Target, kernel: &Kernel) -> Result<Arc<Program>> {
-        let key = (target.device, kernel.text().into());
-        self.programs.get_or_make(&key, kernel.text().len() as u64, || {
-            let _alone = (!target.builds_side_by_side()).then(|| lock(&self.one_build));
-            programs::load(&self.context, target, kernel, self.plans.strong_count() == 1)
-        })
     }
 
     pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {

@@ -1,4 +1,4 @@
-//! Program binaries under `CLFFT_CACHE_PATH`.
+//! Program binaries in a cache folder.
 //!
 //! A file is a checksum, the whole key, a NUL and the binary. It appears by a rename, so other processes see
 //! all of it or nothing, and one that is damaged or has another key counts as absent.
@@ -6,14 +6,15 @@
 use std::fs;
 use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::log::{self, Level};
+use crate::log::{Log, LogLevel};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-pub struct DiskCache {
+pub struct DiskCache<'a> {
     directory: PathBuf,
+    log: &'a Log,
 }
 
 /// Should another Rust release hash differently, old files merely go unused.
@@ -23,10 +24,9 @@ pub fn digest(bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
-impl DiskCache {
-    pub fn from_environment() -> Option<Self> {
-        let path = std::env::var_os("CLFFT_CACHE_PATH").filter(|path| !path.is_empty())?;
-        Some(Self { directory: PathBuf::from(path).join("clfftx") })
+impl<'a> DiskCache<'a> {
+    pub fn new(folder: &Path, log: &'a Log) -> Self {
+        Self { directory: folder.join("clfftx"), log }
     }
 
     fn path(&self, key: &str) -> PathBuf {
@@ -46,7 +46,9 @@ impl DiskCache {
 
     pub fn store(&self, key: &str, binary: &[u8]) {
         if let Err(cause) = self.write(key, binary) {
-            log::write(Level::Summary, || format!("cannot cache in {}: {cause}", self.directory.display()));
+            self.log.write(LogLevel::Summary, || {
+                format!("cannot cache in {}: {cause}", self.directory.display())
+            });
         }
     }
 
@@ -70,8 +72,9 @@ mod tests {
 
     #[test]
     fn a_damaged_or_foreign_file_counts_as_absent() {
-        let cache =
-            DiskCache { directory: std::env::temp_dir().join(format!("clfftx-disk-{}", std::process::id())) };
+        let (folder, log) =
+            (std::env::temp_dir().join(format!("clfftx-disk-{}", std::process::id())), Log::default());
+        let cache = DiskCache::new(&folder, &log);
         cache.store("key", b"binary");
         assert_eq!(cache.load("key").unwrap(), b"binary");
         let whole = fs::read(cache.path("key")).unwrap();
@@ -85,9 +88,9 @@ mod tests {
                 assert_eq!(cache.load("key"), None);
             }
         }
-        let unwritable = DiskCache { directory: cache.path("key").join("below-a-file") };
+        let unwritable = DiskCache::new(&cache.path("key"), &log);
         unwritable.store("key", b"binary");
         assert_eq!(unwritable.load("key"), None);
-        fs::remove_dir_all(&cache.directory).unwrap();
+        fs::remove_dir_all(&folder).unwrap();
     }
 }

@@ -1,34 +1,24 @@
 //! One schedule with its kernels built and its tables on the device.
 
 use std::sync::Arc;
-use std::thread;
 
-use once_cell::sync::Lazy;
-
-use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
-use super::context::{SharedContext, Target};
-use super::programs;
+use super::target::Target;
 use crate::device::Device;
-use crate::error::{ensure, Error, Result, Status};
-use crate::log::{self, Level};
-use crate::problem::{Problem, Usage};
+use crate::error::{ensure, Result};
+use crate::problem::buffers::Planes;
+use crate::problem::{Problem, Role, Sides, Usage, MAX_BUFFERS};
 use crate::schedule::{Argument, Kernel, Launch, Schedule};
-use crate::settings::{Role, Sides};
-use crate::validate::buffers::Planes;
-
-/// Drivers compile on the calling thread, and recurse deeply on long kernels.
-const COMPILER_STACK_BYTES: usize = 32 << 20;
 
 /// What an enqueue supplies for the kernels' arguments.
-pub struct Bindings<'a> {
+pub struct Bindings {
     pub buffers: Planes<Handle>,
     pub offsets: Sides<u64>,
     pub scratch: Handle,
     pub counters: Handle,
     pub user_data: Sides<Handle>,
     pub spectra: Handle,
-    pub function_buffer: &'a dyn Fn(usize) -> Handle,
+    pub function_buffers: [Handle; MAX_BUFFERS],
     /// The bits of the scale and of the sign.
     pub factors: [u64; 2],
 }
@@ -54,74 +44,17 @@ pub struct Executable {
     _tables: Vec<Arc<Buffer>>,
 }
 
-/// Remembered, because planning and generating take most of the time of a second plan of one shape.
-pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<Schedule>> {
-    static SCHEDULES: Lazy<Cache<(Problem, Usage, Device), Schedule>> =
-        Lazy::new(|| Cache::new(128, 16 << 20));
-    let key = (problem.clone(), usage, device.clone());
-    if let Some(schedule) = SCHEDULES.get(&key) {
-        return Ok(schedule);
-    }
-    let schedule = Schedule::new(problem, usage, device)?;
-    let bytes =
-        schedule.kernels.iter().map(|kernel| (kernel.source.len() + kernel.text().len()) as u64).sum();
-    SCHEDULES.get_or_make(&key, bytes, || Ok(schedule))
-}
-
-/// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
-fn blames_resources(error: &Error) -> bool {
-    let log = error.message.to_lowercase();
-    let words = ["too much", "exceed", "insufficient", "resources", "registers", "ptxas"];
-    error.status != Status::BUILD_PROGRAM_FAILURE || words.iter().any(|word| log.contains(word))
-}
-
 impl Executable {
-    /// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal,
-    /// unless something else fails on the way.
-    pub fn build(
-        shared: &SharedContext,
+    /// `programs` and `tables` are the schedule's, in its order.
+    pub fn new(
         target: &Target,
-        problem: &Problem,
-        usage: Usage,
         device: &Device,
-    ) -> Result<Self> {
-        let has_user_code = problem.input.callback.is_some()
-            || problem.output.callback.is_some()
-            || problem.function.is_some();
-        let mut device = device.clone();
-        let mut first_refusal = None;
-        loop {
-            let schedule =
-                schedule(problem, usage, &device).map_err(|error| first_refusal.take().unwrap_or(error))?;
-            let error = match Self::realise(shared, target, problem, usage, &device, schedule) {
-                Ok(executable) => return Ok(executable),
-                Err(error) => error,
-            };
-            // One more try tells a user's mistake from a vendor-specific means that does not build.
-            let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
-            match device.smaller().filter(|_| error.is_refusal && !is_users_mistake) {
-                Some(smaller) => device = smaller,
-                None if is_users_mistake || !error.is_refusal => return Err(error),
-                None => return Err(first_refusal.unwrap_or(error)),
-            }
-            log::write(Level::Summary, || format!("trying smaller kernels after: {}", error.message));
-            first_refusal.get_or_insert(error);
-        }
-    }
-
-    fn realise(
-        shared: &SharedContext,
-        target: &Target,
-        problem: &Problem,
         usage: Usage,
-        device: &Device,
+        batch: u64,
         schedule: Arc<Schedule>,
+        programs: Vec<Arc<Program>>,
+        tables: Vec<Arc<Buffer>>,
     ) -> Result<Self> {
-        let batch = problem.batch.count;
-        check_memory(&schedule, batch, device)?;
-        log::write(Level::Summary, || schedule.describe(batch));
-        schedule.kernels.iter().for_each(programs::dump);
-        let (programs, tables) = programs_and_tables(shared, target, &schedule)?;
         let bind = |(kernel, program)| {
             BoundKernel::new(kernel, program, &tables, target, device)
                 .map_err(|error| error.of_kernel(&kernel.name))
@@ -204,7 +137,7 @@ impl Executable {
     }
 }
 
-fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> {
+pub fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> {
     let buffers = schedule.tables.iter().map(|table| ("a table", table.bytes()));
     let mut total = 0u64;
     for (name, bytes) in buffers.chain([("a scratch buffer", schedule.scratch_bytes(batch))]) {
@@ -225,29 +158,6 @@ fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> 
     Ok(())
 }
 
-type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
-
-/// Where the driver allows it, builds each missing program on a thread of its own while this one fills the
-/// tables.
-fn programs_and_tables(shared: &SharedContext, target: &Target, schedule: &Schedule) -> Result<Resources> {
-    thread::scope(|scope| {
-        let start = |kernel| {
-            let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            let deserves_thread =
-                target.builds_side_by_side() && shared.built_program(target, kernel).is_none();
-            deserves_thread
-                .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel)).ok())?
-        };
-        let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
-        let tables = schedule.tables.iter().map(|table| shared.table(table)).collect::<Result<_>>()?;
-        let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build {
-            Some(build) => build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            None => shared.program(target, kernel),
-        };
-        Ok((builds.into_iter().zip(&schedule.kernels).map(finish).collect::<Result<_>>()?, tables))
-    })
-}
-
 impl BoundKernel {
     fn new(
         source: &Kernel,
@@ -258,10 +168,6 @@ impl BoundKernel {
     ) -> Result<Self> {
         let Kernel { name, group_size, arguments, .. } = source;
         let mut kernel = program.kernel(name)?;
-        #[cfg(feature = "tuning")]
-        log::write(Level::Builds, || {
-            format!("options {:?}; private bytes {:?}", source.options, kernel.private_bytes(target.device))
-        });
         // A refusal found now costs nothing; one found at a later launch may come after the input is gone.
         if !device.quirks.understates_group_size {
             let largest = kernel.largest_group(target.device)?;
@@ -300,7 +206,7 @@ impl BoundKernel {
                 Argument::InputUserData => buffer(bindings.user_data[Role::Input]),
                 Argument::OutputUserData => buffer(bindings.user_data[Role::Output]),
                 Argument::FilterSpectra => buffer(bindings.spectra),
-                Argument::FunctionBuffer(number) => buffer((bindings.function_buffer)(number)),
+                Argument::FunctionBuffer(number) => buffer(bindings.function_buffers[number]),
                 Argument::Numbers => {
                     self.set_numbers(index, launch.numbers(bindings.offsets.0, bindings.factors))
                 }

@@ -1,29 +1,33 @@
 //! Runs schedules on OpenCL: builds and caches their kernels and tables, and enqueues their commands.
+//!
+//! It knows nothing of C's enums, and reads no environment variable.
 #![deny(unsafe_code)]
 
-mod baked;
+mod attachment;
+mod build;
 mod cache;
 #[allow(unsafe_code)]
-mod cl;
+pub mod cl;
 mod context;
 mod disk;
 mod enqueue;
 mod executable;
+mod lock;
+mod options;
 mod plan;
+mod pool;
 mod programs;
 mod repeat;
-mod scratch;
+mod request;
+mod site;
+mod staging;
+mod target;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-#[cfg(test)]
-pub use cl::device_facts;
-pub use cl::{Event, Handle};
-pub use enqueue::Request;
-pub use plan::{Attachment, Plan, Topic};
-pub use programs::set_dumping;
-
-/// For data that is consistent between any two statements, so that a panic elsewhere cannot spoil it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use attachment::Attachment;
+pub use context::Share;
+pub use lock::lock;
+pub use options::Options;
+pub use plan::{Plan, Topic};
+pub use request::{Events, Request, Wanted};
+pub use site::Site;
+pub use staging::Staging;

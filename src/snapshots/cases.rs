@@ -29,7 +29,7 @@ impl Case {
         self.with(|problem| problem.axes[0].kind = kind)
     }
 
-    fn convolving(self, change: impl FnOnce(&mut Convolution)) -> Self {
+    fn convolving(self, change: impl FnOnce(&mut Filtering)) -> Self {
         self.with(|problem| change(problem.convolution.as_mut().unwrap()))
     }
 }
@@ -53,7 +53,7 @@ fn add_function(problem: &mut Problem) {
     problem.function = Some(SpectrumFunction { code: code("damp", source), buffers: 1 });
 }
 
-fn mix_two_channels(convolution: &mut Convolution) {
+fn mix_two_channels(convolution: &mut Filtering) {
     convolution.channels = Loop { count: 2, input_stride: 1000, output_stride: 1000 };
     convolution.filters = Loop { count: 2, input_stride: 0, output_stride: 2000 };
     convolution.symmetric = true;

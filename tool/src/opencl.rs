@@ -2,12 +2,11 @@
 
 use std::ptr;
 
-use anyhow::{anyhow, bail, ensure, Context as _, Result};
+use anyhow::{anyhow, ensure, Context as _, Result};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::device::{self, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
+use opencl3::device;
 use opencl3::memory::CL_MEM_READ_WRITE;
-use opencl3::platform::get_platforms;
 use opencl3::types::CL_BLOCKING;
 use serde_json::{json, Value};
 
@@ -24,69 +23,36 @@ pub struct Device {
     pub driver: String,
     pub fp64: bool,
     max_allocation: u64,
-    megahertz_in_all: u64,
 }
 
 impl Device {
-    /// Never empty. A platform or device that does not answer is left out, so that it cannot hide the rest.
-    fn all() -> Result<Vec<Self>> {
-        let mut devices = vec![];
-        for platform in get_platforms().unwrap_or_default() {
-            for id in platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default() {
-                let platform = platform.name().unwrap_or_default();
-                devices.extend(Self::query(device::Device::new(id), devices.len(), &platform));
-            }
-        }
-        ensure!(
-            !devices.is_empty(),
-            "no OpenCL device: install the OpenCL loader, and your GPU's driver or PoCL for the CPU"
-        );
-        Ok(devices)
-    }
-
-    fn query(handle: device::Device, number: usize, platform: &str) -> opencl3::Result<Self> {
-        let class = match handle.dev_type()? {
-            bits if bits & CL_DEVICE_TYPE_GPU != 0 => "gpu",
-            bits if bits & CL_DEVICE_TYPE_CPU != 0 => "cpu",
+    fn query(found: &clfftx::Device) -> Result<Self> {
+        let handle = device::Device::new(found.id());
+        let class = match found {
+            _ if found.is_gpu() => "gpu",
+            _ if found.is_cpu() => "cpu",
             _ => "accelerator",
         };
         Ok(Self {
             handle,
-            number,
-            name: format!("{}: {}", platform.trim(), handle.name()?.trim()),
+            number: found.number(),
+            name: found.name().to_owned(),
             class,
             version: handle.version()?.trim().to_owned(),
             driver: handle.driver_version()?.trim().to_owned(),
-            fp64: handle.double_fp_config().is_ok_and(|config| config != 0),
+            fp64: found.has_double(),
             max_allocation: handle.max_mem_alloc_size()?,
-            megahertz_in_all: u64::from(handle.max_compute_units()?)
-                * u64::from(handle.max_clock_frequency()?),
         })
     }
 
     /// The devices that `--device` selects; never empty.
     pub fn matching(wanted: Option<&str>) -> Result<Vec<Self>> {
-        let all = Self::all()?;
-        let wanted = wanted.unwrap_or_default().to_lowercase();
-        // A number that is too small to be a model's, such as 4090, is only ever a place in the list.
-        let number = wanted.parse::<usize>().ok().filter(|&number| number < all.len().max(100));
-        let matches = |device: &&Self| match (number, wanted.as_str()) {
-            (Some(number), _) => device.number == number,
-            (_, "gpu" | "cpu") => device.class == wanted,
-            _ => device.name.to_lowercase().contains(&wanted),
-        };
-        let found: Vec<Self> = all.iter().filter(matches).cloned().collect();
-        if found.is_empty() {
-            let list: String = all.iter().map(|d| format!("\n  {}  {}", d.number, d.name)).collect();
-            bail!("no device matches `{wanted}`; the devices are:{list}");
-        }
-        Ok(found)
+        clfftx::Device::matching(wanted.unwrap_or_default())?.iter().map(Self::query).collect()
     }
 
-    /// The best match: a GPU before any CPU, then the most compute units times clock, then the first.
+    /// The best of them.
     pub fn choose(wanted: Option<&str>) -> Result<Self> {
-        let rank = |device: &Self| (device.class != "cpu", device.megahertz_in_all);
-        Self::matching(wanted)?.into_iter().rev().max_by_key(rank).context("no OpenCL device")
+        Self::query(&clfftx::Device::find(wanted.unwrap_or_default())?)
     }
 
     pub fn summary(&self) -> String {

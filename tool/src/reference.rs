@@ -1,11 +1,12 @@
-//! Transforms on the host, in f64. Arrays are packed, with the first axis contiguous.
+//! What a transform of the command line should give. Arrays are packed, with the first axis contiguous.
 
-use rustfft::{FftDirection, FftPlanner};
+use clfftx::reference::{period, transform_axis};
+use clfftx::Direction;
 
 use crate::side::strides;
 use crate::transform::{Extra, Kind, Transform};
 
-pub type Complex = rustfft::num_complex::Complex<f64>;
+pub type Complex = clfftx::Complex<f64>;
 
 /// Where the elements of an array lie, in packed order.
 pub fn positions<'a>(shape: &'a [usize], strides: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
@@ -56,10 +57,7 @@ fn zero_padded(values: &[Complex], shape: &[usize], lengths: &[usize]) -> Vec<Co
 /// Unscaled. The real kinds keep the first half of each row's bins.
 pub fn forward(kind: Kind, lengths: &[usize], mut values: Vec<Complex>) -> Vec<Complex> {
     for axis in 0..lengths.len() {
-        match Sinusoid::of(kind) {
-            Some(sinusoid) => sinusoid.transform_axis(&mut values, lengths, axis),
-            None => fourier_axis(&mut values, lengths, axis, FftDirection::Forward),
-        }
+        transform_axis(&mut values, lengths, axis, kind.of_axis(), Direction::Forward);
     }
     if matches!(kind, Kind::R2c | Kind::C2r) {
         return values.chunks(lengths[0]).flat_map(|row| &row[..=lengths[0] / 2]).copied().collect();
@@ -73,133 +71,34 @@ fn backward(kind: Kind, lengths: &[usize], mut values: Vec<Complex>) -> Vec<Comp
     let (width, bins) = (lengths[0], lengths[0] / 2 + 1);
     let mut shape = lengths.to_vec();
     shape[0] = if halved { bins } else { width };
-    let mut period = 1;
+    let mut gain = 1;
     for axis in (0..lengths.len()).rev() {
         if halved && axis == 0 {
             let bin = |row: &[Complex], k: usize| if k < bins { row[k] } else { row[width - k].conj() };
             values = values.chunks(bins).flat_map(|row| (0..width).map(move |k| bin(row, k))).collect();
             shape[0] = width;
         }
-        if let Some(sinusoid) = Sinusoid::of(kind) {
-            sinusoid.transposed().transform_axis(&mut values, &shape, axis);
-            period *= sinusoid.period(shape[axis]);
-        } else {
-            fourier_axis(&mut values, &shape, axis, FftDirection::Inverse);
-            period *= shape[axis];
-        }
+        transform_axis(&mut values, &shape, axis, kind.of_axis(), Direction::Backward);
+        gain *= period(kind.of_axis(), shape[axis]);
     }
-    values.iter_mut().for_each(|value| *value /= period as f64);
+    values.iter_mut().for_each(|value| *value /= gain as f64);
     values
-}
-
-fn for_each_line(values: &mut [Complex], shape: &[usize], axis: usize, mut work: impl FnMut(&mut [Complex])) {
-    let stride: usize = shape[..axis].iter().product();
-    let mut line = Vec::with_capacity(shape[axis]);
-    for slab in values.chunks_mut(stride * shape[axis]) {
-        for start in 0..stride {
-            line.clear();
-            line.extend(slab[start..].iter().step_by(stride));
-            work(&mut line);
-            slab[start..].iter_mut().step_by(stride).zip(&line).for_each(|(value, result)| *value = *result);
-        }
-    }
-}
-
-fn fourier_axis(values: &mut [Complex], shape: &[usize], axis: usize, direction: FftDirection) {
-    let fft = FftPlanner::new().plan_fft(shape[axis], direction);
-    let mut scratch = vec![Complex::ZERO; fft.get_inplace_scratch_len()];
-    for_each_line(values, shape, axis, |line| fft.process_with_scratch(line, &mut scratch));
-}
-
-/// A cosine or sine kind: y[k] is the sum of w[j] x[j] cos or sin of 2 pi (j + a/2) (k + b/2) / period.
-/// The weight w is 1 for a sample on a mirror line of the period, and 2 for the others.
-#[derive(Clone, Copy)]
-struct Sinusoid {
-    sine: bool,
-    a: usize,
-    b: usize,
-}
-
-impl Sinusoid {
-    fn of(kind: Kind) -> Option<Self> {
-        let index = kind.trigonometric_code()? as usize - 1;
-        let (a, b) = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 2), (1, 2), (2, 1), (1, 1)][index];
-        Some(Self { sine: index >= 4, a, b })
-    }
-
-    fn transposed(self) -> Self {
-        Self { a: self.b, b: self.a, ..self }
-    }
-
-    fn period(self, length: usize) -> usize {
-        match (self.a, self.b) {
-            (0, 0) => 2 * length - 2,
-            (2, 2) => 2 * length + 2,
-            _ => 2 * length,
-        }
-    }
-
-    /// In half steps the sum is a DFT of four periods.
-    fn transform_axis(self, values: &mut [Complex], shape: &[usize], axis: usize) {
-        let period = self.period(shape[axis]);
-        let fft = FftPlanner::new().plan_fft_forward(4 * period);
-        let mut wide = vec![Complex::ZERO; 4 * period];
-        for_each_line(values, shape, axis, |line| {
-            wide.fill(Complex::ZERO);
-            for (position, value) in (self.a..).step_by(2).zip(&*line) {
-                wide[position] = value * if position % period == 0 { 1.0 } else { 2.0 };
-            }
-            fft.process(&mut wide);
-            for (value, bin) in line.iter_mut().zip(wide[self.b..].iter().step_by(2)) {
-                *value = if self.sine { -bin.im } else { bin.re }.into();
-            }
-        });
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::f64::consts::PI;
-
     use clap::ValueEnum;
 
     use super::*;
 
-    fn ramp(count: usize) -> Vec<Complex> {
-        (0..count).map(|index| ((index * index % 7) as f64 - 2.5).into()).collect()
-    }
-
-    fn assert_close(actual: &[Complex], expected: &[Complex], kind: Kind) {
-        assert_eq!(actual.len(), expected.len());
-        assert!(actual.iter().zip(expected).all(|(a, e)| (a - e).norm() < 1e-12), "{kind:?}: {actual:?}");
-    }
-
-    /// The textbook matrices at length 5.
-    fn coefficient(kind: Kind, j: f64, k: f64) -> Complex {
-        let weight = |single: bool| if single { 1.0 } else { 2.0 };
-        match kind {
-            Kind::C2c | Kind::R2c | Kind::C2r => return Complex::cis(-2.0 * PI * j * k / 5.0),
-            Kind::Dct1 => weight(j == 0.0 || j == 4.0) * (PI * j * k / 4.0).cos(),
-            Kind::Dct2 => 2.0 * (PI * (j + 0.5) * k / 5.0).cos(),
-            Kind::Dct3 => weight(j == 0.0) * (PI * j * (k + 0.5) / 5.0).cos(),
-            Kind::Dct4 => 2.0 * (PI * (j + 0.5) * (k + 0.5) / 5.0).cos(),
-            Kind::Dst1 => 2.0 * (PI * (j + 1.0) * (k + 1.0) / 6.0).sin(),
-            Kind::Dst2 => 2.0 * (PI * (j + 0.5) * (k + 1.0) / 5.0).sin(),
-            Kind::Dst3 => weight(j == 4.0) * (PI * (j + 1.0) * (k + 0.5) / 5.0).sin(),
-            Kind::Dst4 => 2.0 * (PI * (j + 0.5) * (k + 0.5) / 5.0).sin(),
-        }
-        .into()
-    }
-
     #[test]
-    fn every_kind_equals_its_direct_sum_and_inverts() {
+    fn backward_undoes_forward() {
+        let ramp: Vec<Complex> = (0..24).map(|index| (f64::from(index * index % 7) - 2.5).into()).collect();
         for &kind in Kind::value_variants() {
-            let bins = if matches!(kind, Kind::R2c | Kind::C2r) { 3 } else { 5 };
-            let sum = |k| ramp(5).iter().zip(0..).map(|(x, j)| x * coefficient(kind, j.into(), k)).sum();
-            let direct: Vec<Complex> = (0..bins).map(|k| sum(k.into())).collect();
-            assert_close(&forward(kind, &[5], ramp(5)), &direct, kind);
             for lengths in [[4, 3, 2], [3, 2, 4]] {
-                assert_close(&backward(kind, &lengths, forward(kind, &lengths, ramp(24))), &ramp(24), kind);
+                let back = backward(kind, &lengths, forward(kind, &lengths, ramp.clone()));
+                assert_eq!(back.len(), ramp.len());
+                assert!(back.iter().zip(&ramp).all(|(a, b)| (a - b).norm() < 1e-12), "{kind:?}: {back:?}");
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Scalars as device buffers hold them.
 
 use clap::ValueEnum;
+use clfftx::f16;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Scalar {
@@ -42,7 +43,7 @@ impl Scalar {
         match self {
             Self::Double => bytes.copy_from_slice(&value.to_ne_bytes()),
             Self::Float => bytes.copy_from_slice(&(value as f32).to_ne_bytes()),
-            Self::Half => bytes.copy_from_slice(&half_bits(value).to_ne_bytes()),
+            Self::Half => bytes.copy_from_slice(&f16::from_f64(value).to_ne_bytes()),
             Self::U8 => bytes[0] = value.round_ties_even() as u8,
             Self::U16 => bytes.copy_from_slice(&(value.round_ties_even() as u16).to_ne_bytes()),
             Self::S16 => bytes.copy_from_slice(&(value.round_ties_even() as i16).to_ne_bytes()),
@@ -56,7 +57,7 @@ impl Scalar {
         match self {
             Self::Double => f64::from_ne_bytes(array(bytes)),
             Self::Float => f32::from_ne_bytes(array(bytes)).into(),
-            Self::Half => half_value(u16::from_ne_bytes(array(bytes))),
+            Self::Half => f16::from_ne_bytes(array(bytes)).into(),
             Self::U8 => bytes[0].into(),
             Self::U16 => u16::from_ne_bytes(array(bytes)).into(),
             Self::S16 => i16::from_ne_bytes(array(bytes)).into(),
@@ -70,39 +71,17 @@ impl Scalar {
     }
 }
 
-const HALF_SIGN: u16 = 0x8000;
-const HALF_INFINITY: u16 = 0x7c00;
-
-fn half_bits(value: f64) -> u16 {
-    let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).clamp(-14, 16);
-    // The significand's leading one, and any carry from rounding, add into the exponent's field.
-    let significand = (value.abs() * 2f64.powi(10 - exponent)).round_ties_even();
-    let magnitude = (f64::from((exponent + 14) << 10) + significand).min(HALF_INFINITY.into()) as u16;
-    magnitude | if value.is_sign_negative() { HALF_SIGN } else { 0 }
-}
-
-fn half_value(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let magnitude = match exponent {
-        0 => fraction * 2f64.powi(-24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
-    };
-    magnitude * if bits & HALF_SIGN == 0 { 1.0 } else { -1.0 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn every_half_survives_a_round_trip_and_ties_go_to_even() {
-        assert_eq!([1.0, -2.0, 65504.0, 1e9].map(half_bits), [0x3c00, 0xc000, 0x7bff, HALF_INFINITY]);
-        for bits in 0..HALF_INFINITY - 1 {
-            assert_eq!(half_bits(half_value(bits)), bits);
-            assert_eq!(half_bits((half_value(bits) + half_value(bits + 1)) / 2.0), bits + bits % 2);
-        }
+    fn halves_round_to_even() {
+        let step = 2f64.powi(-10);
+        assert_eq!(
+            [1.0 + step / 2.0, 1.0 + 1.5 * step].map(|value| Scalar::Half.round(value)),
+            [1.0, 1.0 + 2.0 * step]
+        );
     }
 
     #[test]

@@ -57,6 +57,11 @@ impl Kind {
     pub fn trigonometric_code(self) -> Option<i32> {
         Some(self as i32 - Self::Dct1 as i32 + 1).filter(|&code| code > 0)
     }
+
+    pub fn of_axis(self) -> clfftx::Kind {
+        use clfftx::Kind::*;
+        [Dft, Dct1, Dct2, Dct3, Dct4, Dst1, Dst2, Dst3, Dst4][self.trigonometric_code().unwrap_or(0) as usize]
+    }
 }
 
 /// What `check` adds to a complex, single-precision, out-of-place transform; the command line has none.

@@ -79,12 +79,11 @@ impl<'a> Trial<'a> {
 
     /// Input `number`, as its buffer holds it.
     fn sample(&self, number: usize) -> Vec<Complex> {
-        let mut random = Random(number as u64);
         let values = if self.transform.kind == Kind::C2r {
             let lengths = self.transform.lengths();
-            reference::forward(Kind::C2r, lengths, random.array(&self.output))
+            reference::forward(Kind::C2r, lengths, random_array(number, &self.output))
         } else {
-            random.array(&self.input)
+            random_array(number, &self.input)
         };
         values.into_iter().map(|value| self.input.round(value)).collect()
     }
@@ -150,29 +149,19 @@ fn squared_distance(actual: impl Iterator<Item = Complex>, expected: &[Complex])
 /// A random filter with a gain near one half, so that few integer results saturate.
 fn random_spectrum(transform: &Transform) -> Vec<Complex> {
     let plain = Transform { storage: None, extra: None, ..transform.clone() };
-    let taps = Random(DISTINCT_INPUTS as u64).array(&Side::of(&plain, End::Input));
+    let taps = random_array(DISTINCT_INPUTS, &Side::of(&plain, End::Input));
     let gain = 0.25 / (taps.len() as f64).sqrt();
     let side = Side::of_spectrum(transform);
     let spectrum = reference::forward(transform.kind, transform.lengths(), taps);
     spectrum.into_iter().map(|bin| side.round(0.5 + gain * bin)).collect()
 }
 
-/// SplitMix64, so that a report's numbers can be reproduced anywhere.
-struct Random(u64);
-
-impl Random {
-    fn unit(&mut self) -> f64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    /// Uniform over an integer type's range, and otherwise from -1 to 1.
-    fn array(&mut self, side: &Side) -> Vec<Complex> {
-        let (low, high) = side.scalar.integer_range().unwrap_or((-1.0, 1.0));
-        let mut next = || low + (high - low) * self.unit();
-        let count = side.shape.iter().product();
-        (0..count).map(|_| Complex::new(next(), if side.complex { next() } else { 0.0 })).collect()
-    }
+/// Uniform over an integer type's range, and otherwise from -1 to 1. It is seeded, so that a report's numbers can
+/// be reproduced.
+fn random_array(seed: usize, side: &Side) -> Vec<Complex> {
+    let mut random = fastrand::Rng::with_seed(seed as u64);
+    let (low, high) = side.scalar.integer_range().unwrap_or((-1.0, 1.0));
+    let mut next = || low + (high - low) * random.f64();
+    let count = side.shape.iter().product();
+    (0..count).map(|_| Complex::new(next(), if side.complex { next() } else { 0.0 })).collect()
 }

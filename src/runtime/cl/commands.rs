@@ -5,9 +5,12 @@ use std::ptr::{from_mut, null, null_mut};
 use opencl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
 };
-use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
+use opencl3::event::{
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START,
+};
+use opencl3::types::CL_BLOCKING;
 
-use super::{host_size, Context, Event, Handle, Kernel};
+use super::objects::{host_size, Buffer, Context, Event, Handle, Kernel, OwnQueue};
 use crate::error::{ensure, Result};
 
 /// A caller's queue, for the length of one call.
@@ -24,10 +27,15 @@ pub struct Wait<'a> {
 impl Queue {
     #[inline(always)]
     pub fn of(context: &Context, queue: Handle) -> Result<Self> {
-        ensure!(queue != Handle::NULL, INVALID_COMMAND_QUEUE, "a queue is NULL");
-        let owner: Handle = query!(clGetCommandQueueInfo(queue.0, CL_QUEUE_CONTEXT)).value()?;
+        let owner = Self::context_of(queue)?;
         ensure!(owner == context.0, INVALID_CONTEXT, "a queue belongs to another context than the plan");
         Ok(Self(queue))
+    }
+
+    #[inline(always)]
+    pub fn context_of(queue: Handle) -> Result<Handle> {
+        ensure!(queue != Handle::NULL, INVALID_COMMAND_QUEUE, "a queue is NULL");
+        query!(clGetCommandQueueInfo(queue.0, CL_QUEUE_CONTEXT)).value()
     }
 
     #[inline(always)]
@@ -64,6 +72,20 @@ impl Queue {
     }
 }
 
+impl OwnQueue {
+    /// Returns when it is done.
+    pub fn write(&self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+        let (queue, buffer, count, source) = (self.0 .0, buffer.0 .0, bytes.len(), bytes.as_ptr().cast());
+        checked!(clEnqueueWriteBuffer(queue, buffer, CL_BLOCKING, 0, count, source, 0, null(), null_mut()))
+    }
+
+    /// Returns when it is done.
+    pub fn read(&self, buffer: &Buffer, bytes: &mut [u8]) -> Result<()> {
+        let (queue, buffer, count, target) = (self.0 .0, buffer.0 .0, bytes.len(), bytes.as_mut_ptr().cast());
+        checked!(clEnqueueReadBuffer(queue, buffer, CL_BLOCKING, 0, count, target, 0, null(), null_mut()))
+    }
+}
+
 impl Event {
     pub fn is_complete(&self) -> Result<bool> {
         Ok(self.status()? == CL_COMPLETE)
@@ -76,4 +98,12 @@ impl Event {
     fn status(&self) -> Result<i32> {
         query!(clGetEventInfo(self.0 .0, CL_EVENT_COMMAND_EXECUTION_STATUS)).value()
     }
+}
+
+/// From the start of one command to the end of another, which it waits for.
+pub fn nanoseconds_between(first: Handle, last: Handle) -> Result<u64> {
+    checked!(clWaitForEvents(1, &last.0))?;
+    let start: u64 = query!(clGetEventProfilingInfo(first.0, CL_PROFILING_COMMAND_START)).value()?;
+    let end: u64 = query!(clGetEventProfilingInfo(last.0, CL_PROFILING_COMMAND_END)).value()?;
+    Ok(end.saturating_sub(start))
 }

@@ -3,7 +3,7 @@
 use opencl3::device::*;
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
-use super::Handle;
+use super::objects::Handle;
 use crate::device::{Driver, Facts};
 use crate::error::Result;
 

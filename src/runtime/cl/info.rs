@@ -8,9 +8,10 @@ use opencl3::memory::{
     CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SIZE, CL_MEM_TYPE, CL_MEM_WRITE_ONLY,
 };
 
-use super::{table, Context, Handle};
+use super::objects::{Context, Handle};
+use super::table::table;
 use crate::error::{ensure, failure, Result};
-use crate::validate::buffers::Region;
+use crate::problem::buffers::Region;
 
 impl Context {
     pub fn first_device(&self) -> Result<Handle> {
@@ -54,11 +55,13 @@ pub fn is_unchanged(buffer: Handle, context: &Context, region: &Region) -> bool 
     if region.allocation != buffer.0 as usize {
         return buffer_region(buffer, context, "").is_ok_and(|now| now == *region);
     }
-    let Ok(table) = table() else { return false };
+    let Ok(Some(get_info)) = table().map(|table| table.clGetMemObjectInfo) else { return false };
     let ask = |what, bytes| {
         let mut value = 0u64;
-        (table.clGetMemObjectInfo(buffer.0, what, bytes, from_mut(&mut value).cast(), null_mut()) == Some(0))
-            .then_some(value)
+        let target = from_mut(&mut value).cast();
+        // SAFETY: the buffer is live, and no answer is asked for that is larger than `value`.
+        let status = unsafe { get_info(buffer.0, what, bytes, target, null_mut()) };
+        (status == 0).then_some(value)
     };
     let has_access = |flags| {
         (flags & CL_MEM_WRITE_ONLY == 0, flags & CL_MEM_READ_ONLY == 0) == (region.readable, region.writable)

@@ -6,7 +6,7 @@ use std::ptr::{from_ref, null_mut};
 use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 use opencl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
 
-use super::{Context, Handle, Kernel, Program};
+use super::objects::{Context, Handle, Kernel, Program};
 use crate::error::{failure, Result};
 
 impl Program {
@@ -56,13 +56,6 @@ impl Kernel {
         let size: usize =
             query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_WORK_GROUP_SIZE)).value()?;
         Ok(size as u64)
-    }
-
-    /// On NVIDIA's GPUs, the registers that a work-item spills.
-    #[cfg(feature = "tuning")]
-    pub fn private_bytes(&self, device: Handle) -> Result<u64> {
-        use opencl3::kernel::CL_KERNEL_PRIVATE_MEM_SIZE;
-        query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_PRIVATE_MEM_SIZE)).value()
     }
 
     pub fn local_bytes(&self, device: Handle) -> Result<u64> {

@@ -6,18 +6,20 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use once_cell::sync::Lazy;
 
+use super::guard::blame;
+use super::plan::CPlan;
 use crate::error::{failure, Error, Result};
-use crate::runtime::{lock, Plan};
+use crate::runtime::lock;
 
 #[derive(Default)]
 struct Registry {
-    plans: BTreeMap<usize, Arc<Mutex<Plan>>>,
+    plans: BTreeMap<usize, Arc<Mutex<CPlan>>>,
     last_handle: usize,
 }
 
 static REGISTRY: Lazy<Mutex<Registry>> = Lazy::new(Mutex::default);
 
-pub fn insert(plan: Plan) -> Result<usize> {
+pub fn insert(plan: CPlan) -> Result<usize> {
     let mut registry = lock(&REGISTRY);
     let next = registry.last_handle.checked_add(1);
     let handle = next.ok_or_else(|| failure!(OUT_OF_RESOURCES, "every plan handle has been used"))?;
@@ -32,13 +34,13 @@ pub fn remove(handle: usize) -> Result<()> {
     removed.map(drop).ok_or_else(|| unknown(handle))
 }
 
-pub fn with<T>(handle: usize, action: impl FnOnce(&mut Plan) -> Result<T>) -> Result<T> {
+pub fn with<T>(handle: usize, action: impl FnOnce(&mut CPlan) -> Result<T>) -> Result<T> {
     let plan = lock(&REGISTRY).plans.get(&handle).cloned().ok_or_else(|| unknown(handle))?;
     let mut plan = lock_plan(&plan);
-    action(&mut plan)
+    action(&mut plan).inspect_err(|_| blame(|| plan.subject()))
 }
 
-pub fn for_each(mut action: impl FnMut(&mut Plan)) {
+pub fn for_each(mut action: impl FnMut(&mut CPlan)) {
     let plans: Vec<_> = lock(&REGISTRY).plans.values().cloned().collect();
     for plan in plans {
         action(&mut lock_plan(&plan));
@@ -46,7 +48,7 @@ pub fn for_each(mut action: impl FnMut(&mut Plan)) {
 }
 
 /// A panic may have left the baked state half made, so it is made again.
-fn lock_plan(plan: &Mutex<Plan>) -> MutexGuard<'_, Plan> {
+fn lock_plan(plan: &Mutex<CPlan>) -> MutexGuard<'_, CPlan> {
     plan.lock().unwrap_or_else(|poisoned| {
         plan.clear_poison();
         let mut guard = poisoned.into_inner();

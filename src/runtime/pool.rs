@@ -15,7 +15,7 @@ const MEMORY_SHARE: u64 = 16;
 const MIN_BUFFERS: u64 = 2;
 const MAX_BUFFERS: u64 = 16;
 
-pub struct Scratch {
+pub struct Pooled {
     pub buffer: Buffer,
     bytes: u64,
     /// `None` until the first use.
@@ -36,14 +36,14 @@ pub struct Need<'a> {
 
 pub struct Pool {
     /// Least recently used first.
-    buffers: Vec<Scratch>,
+    buffers: Vec<Pooled>,
     create: fn(&Context, u64) -> Result<Buffer>,
 }
 
 impl Pool {
     pub fn of_scratch() -> Self {
         let create = |context: &_, bytes| {
-            Buffer::scratch(context, bytes).map_err(|error| error.about("the scratch buffer"))
+            Buffer::uninitialised(context, bytes).map_err(|error| error.about("the scratch buffer"))
         };
         Self { buffers: vec![], create }
     }
@@ -56,25 +56,25 @@ impl Pool {
 
     /// Spares the first enqueue an allocation.
     pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<()> {
-        if bytes > 0 && self.buffers.iter().all(|scratch| scratch.bytes < bytes) {
+        if bytes > 0 && self.buffers.iter().all(|pooled| pooled.bytes < bytes) {
             let buffer = (self.create)(context, bytes)?;
-            self.buffers = vec![Scratch { buffer, bytes, queue: None, last_use: None, out_of_order: false }];
+            self.buffers = vec![Pooled { buffer, bytes, queue: None, last_use: None, out_of_order: false }];
         }
         Ok(())
     }
 
     /// The transform must wait for the `last_use` of what it gets.
-    pub fn take(&mut self, bytes: u64, need: Need) -> Result<Scratch> {
+    pub fn take(&mut self, bytes: u64, need: Need) -> Result<Pooled> {
         let Need { queue, out_of_order, waits_for, context, memory_bytes } = need;
-        self.buffers.retain(|scratch| scratch.bytes >= bytes);
+        self.buffers.retain(|pooled| pooled.bytes >= bytes);
         let is_full = self.buffers.len() as u64
             >= (memory_bytes / MEMORY_SHARE / bytes).clamp(MIN_BUFFERS, MAX_BUFFERS);
         let mut oldest_busy = None;
-        for (position, scratch) in self.buffers.iter().enumerate() {
-            if scratch.queue.is_some_and(|own| own != queue || scratch.out_of_order != out_of_order) {
+        for (position, pooled) in self.buffers.iter().enumerate() {
+            if pooled.queue.is_some_and(|own| own != queue || pooled.out_of_order != out_of_order) {
                 continue;
             }
-            match &scratch.last_use {
+            match &pooled.last_use {
                 Some(event) if !waits_for.contains(&event.handle()) && !event.is_complete()? => {
                     // A failed command would fail whatever waited for it.
                     if oldest_busy.is_none() && !event.has_failed()? {
@@ -82,7 +82,7 @@ impl Pool {
                     }
                 }
                 _ => {
-                    return Ok(Scratch {
+                    return Ok(Pooled {
                         last_use: None,
                         queue: Some(queue),
                         out_of_order,
@@ -97,7 +97,7 @@ impl Pool {
                 None => drop(self.buffers.remove(0)),
             }
         }
-        Ok(Scratch {
+        Ok(Pooled {
             buffer: (self.create)(context, bytes)?,
             bytes,
             queue: Some(queue),
@@ -106,7 +106,7 @@ impl Pool {
         })
     }
 
-    pub fn put_back(&mut self, scratch: Scratch) {
-        self.buffers.push(scratch);
+    pub fn put_back(&mut self, pooled: Pooled) {
+        self.buffers.push(pooled);
     }
 }

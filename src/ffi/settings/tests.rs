@@ -1,6 +1,7 @@
 use super::code::*;
 use super::*;
-use crate::error::Status;
+use crate::error::{Result, Status};
+use crate::problem::{Kind, Loop, Role};
 
 fn plan(lengths: &[u64]) -> Settings {
     Settings::new(lengths.to_vec()).unwrap()
@@ -87,12 +88,4 @@ fn an_unset_backward_scale_follows_axes_and_kinds() {
     settings.set_scale(BACKWARD, Scale::Double(3.0)).unwrap();
     settings.set_axes(&[packed(9)]).unwrap();
     assert_eq!(settings.backward_scale(), 3.0);
-}
-
-#[test]
-fn a_functions_name_is_an_identifier() {
-    assert!(user_code(b"_pre2", b"// caf\xe9").is_ok());
-    for name in ["", "2x", "a b", "f(0);", "\u{e9}"] {
-        assert_eq!(user_code(name.as_bytes(), b"").unwrap_err().status, Status::INVALID_ARG_VALUE);
-    }
 }

@@ -1,15 +1,9 @@
 //! The two scales: their defaults, and the exact 1/N behind a rounded one.
 
-use super::{at_most, code, Settings};
+use super::code::{self, at_most};
+use super::stored::{Scale, Settings};
 use crate::error::Result;
-use crate::problem::Kind;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scale {
-    /// From clFFT's setter, which has only a `float`.
-    Single(f32),
-    Double(f64),
-}
+use crate::problem::round_trip_gain;
 
 impl Settings {
     pub fn set_scale(&mut self, direction: i32, scale: Scale) -> Result<()> {
@@ -32,7 +26,7 @@ impl Settings {
     pub fn backward_scale(&self) -> f64 {
         match self.backward_scale {
             Some(scale) => self.resolve(scale),
-            None if self.is_trigonometric() => 1.0 / points(&self.lengths, &self.kinds),
+            None if self.is_trigonometric() => 1.0 / round_trip_gain(&self.lengths, &self.kinds),
             None => 1.0 / self.default_points,
         }
     }
@@ -42,7 +36,7 @@ impl Settings {
         match scale {
             Scale::Double(value) => value,
             Scale::Single(value) => {
-                let points = points(&self.lengths, &self.kinds);
+                let points = round_trip_gain(&self.lengths, &self.kinds);
                 // Above 2^24 points, `1.0f / N` rounds twice and may differ from `(float)(1.0 / N)`.
                 let is_reciprocal = value == (1.0 / points) as f32 || value == 1.0 / points as f32;
                 if is_reciprocal && value.is_normal() {
@@ -53,17 +47,6 @@ impl Settings {
             }
         }
     }
-}
-
-/// The factor by which an unscaled round trip multiplies the data.
-pub(super) fn points(lengths: &[u64], kinds: &[Kind]) -> f64 {
-    let period = |(axis, &length): (usize, &u64)| match kinds.get(axis) {
-        None | Some(Kind::Dft) => length as f64,
-        Some(Kind::Dct1) => 2.0 * (length as f64 - 1.0),
-        Some(Kind::Dst1) => 2.0 * (length as f64 + 1.0),
-        Some(_) => 2.0 * length as f64,
-    };
-    lengths.iter().enumerate().map(period).product()
 }
 
 /// As in clFFT, every accepted value but `CLFFT_FORWARD` means backward.

@@ -2,20 +2,17 @@
 //!
 //! Sizes saturate, and `MAX_SPAN` lies far below the point where they do.
 
+use super::checked::{Axis, Filtering, Problem, Side, Spans};
 use super::collision::{self, Verdict};
+use super::role::{Role, Sides};
+use super::terms::{Domain, Kind, Loop};
 use crate::error::{ensure, failure, Result};
-use crate::problem::{Axis, Convolution, Domain, Kind, Loop, Problem, Side, MAX_SPAN};
-use crate::settings::{Role, Sides};
 
-/// How far each buffer is addressed, from its first element to the end of its last.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spans {
-    pub elements: Sides<u64>,
-    pub spectra_bytes: u64,
-}
+/// Bounds every count and byte span, so that products with small factors cannot overflow.
+pub const MAX_SPAN: u64 = 1 << 48;
 
 impl Spans {
-    pub fn of(problem: &Problem) -> Result<Self> {
+    pub(super) fn of(problem: &Problem) -> Result<Self> {
         let limit = MAX_SPAN.ilog2();
         let counts = repeats(problem).map(|each| each.count);
         ensure!(
@@ -26,9 +23,9 @@ impl Spans {
         let elements = Sides(Role::BOTH.map(|role| span(steps(problem, role))));
         for role in Role::BOTH {
             ensure!(
-                elements[role].saturating_mul(side(problem, role).element_bytes()) <= MAX_SPAN,
+                elements[role].saturating_mul(problem.side(role).element_bytes()) <= MAX_SPAN,
                 NOT_IMPLEMENTED,
-                "the {}'s strides and distance span more than the limit of 2^{limit} bytes",
+                "the {}'s strides and distance are negative, or span more than the limit of 2^{limit} bytes",
                 role.name()
             );
             check_callback_reach(problem, role, elements[role])?;
@@ -41,35 +38,61 @@ impl Spans {
         );
         Ok(Self { elements, spectra_bytes })
     }
+}
 
+impl Problem {
     /// The bytes that one side's buffers must hold together; 0 where a callback hides them.
-    pub fn known_bytes(&self, problem: &Problem, role: Role) -> u64 {
-        match side(problem, role) {
+    pub fn known_bytes(&self, role: Role) -> u64 {
+        match self.side(role) {
             Side { callback: Some(_), .. } => 0,
-            side => self.elements[role] * side.element_bytes() * side.planes() as u64,
+            side => self.spans.elements[role] * side.element_bytes() * side.planes() as u64,
         }
+    }
+
+    /// Those of the output's elements themselves, in one plane; `None` where a callback hides them.
+    pub fn written_bytes(&self) -> Option<u64> {
+        let elements = product(steps(self, Role::Output).map(|(count, _)| count));
+        self.output.callback.is_none().then(|| elements * self.output.element_bytes())
+    }
+
+    /// A side's span, with the padding that its last row or transform would have if another followed. It is the
+    /// size of an array with these strides.
+    pub fn array_elements(&self, role: Role) -> u64 {
+        packed_size(steps(self, role))
     }
 }
 
-pub fn side(problem: &Problem, role: Role) -> &Side {
-    role.pick(&problem.input, &problem.output)
-}
-
-fn repeats(problem: &Problem) -> impl Iterator<Item = Loop> + '_ {
+fn repeats(problem: &Problem) -> impl Iterator<Item = Loop> + Clone + '_ {
     let convolution = problem.convolution.iter().flat_map(|each| [each.channels, each.filters]);
     problem.loops.iter().copied().chain([problem.batch]).chain(convolution)
 }
 
 /// The count and stride of every index of one side.
-pub fn steps(problem: &Problem, role: Role) -> impl Iterator<Item = (u64, u64)> + '_ {
+pub fn steps(problem: &Problem, role: Role) -> impl Iterator<Item = (u64, u64)> + Clone + '_ {
     let placements = problem.axes.iter().map(move |axis| role.pick(axis.input, axis.output));
-    let loops =
-        repeats(problem).map(move |each| (each.count, role.pick(each.input_stride, each.output_stride)));
+    let loops = repeats(problem).map(move |each| (each.count, each.stride(role)));
     placements.map(|placement| (placement.window.stored(), placement.stride)).chain(loops)
 }
 
-pub fn span(steps: impl Iterator<Item = (u64, u64)>) -> u64 {
+fn span(steps: impl Iterator<Item = (u64, u64)>) -> u64 {
     steps.fold(1, |span, (count, stride)| span.saturating_add((count - 1).saturating_mul(stride)))
+}
+
+/// The least stride that steps over these indices and over the padding after their last value.
+pub fn packed_size(steps: impl Iterator<Item = (u64, u64)> + Clone) -> u64 {
+    let pitched = steps.clone().map(|(count, stride)| count.saturating_mul(stride));
+    pitched.fold(span(steps), u64::max)
+}
+
+/// The strides of a dense array and its size.
+pub fn packed_strides(extents: &[u64]) -> (Vec<u64>, u64) {
+    let mut size = 1u64;
+    let advance = |&extent: &u64| {
+        let stride = size;
+        size = size.saturating_mul(extent);
+        stride
+    };
+    (extents.iter().map(advance).collect(), size)
 }
 
 fn product(factors: impl Iterator<Item = u64>) -> u64 {
@@ -84,7 +107,7 @@ pub fn spectrum_extents(domain: Domain, axes: &[Axis]) -> Vec<u64> {
     extents
 }
 
-fn spectra_bytes(problem: &Problem, convolution: &Convolution) -> u64 {
+fn spectra_bytes(problem: &Problem, convolution: &Filtering) -> u64 {
     let transforms = product(problem.loops.iter().chain([&problem.batch]).map(|each| each.count));
     let sets = if convolution.filters_per_batch { transforms } else { 1 };
     let spectra = product([sets, convolution.filters.count, convolution.entries()].into_iter());
@@ -98,7 +121,7 @@ fn spectra_bytes(problem: &Problem, convolution: &Convolution) -> u64 {
 /// `end` is one past the last index that the side's callback would receive.
 pub fn check_callback_reach(problem: &Problem, role: Role, end: u64) -> Result<()> {
     ensure!(
-        side(problem, role).callback.is_none() || end <= 1 << 32,
+        problem.side(role).callback.is_none() || end <= 1 << 32,
         NOT_IMPLEMENTED,
         "the {} has a callback, whose offset is 32 bits wide, but reaches element {}",
         role.name(),

@@ -1,11 +1,11 @@
 //! Checks the buffers of one enqueue against the problem, and finds how they overlap.
 
+use super::checked::Problem;
 use super::collision::{self, Verdict};
-use super::footprint::{check_callback_reach, side, steps};
-use super::{is_hermitian, Valid};
-use crate::error::{ensure, Result};
-use crate::problem::{Aliasing, Problem};
-use crate::settings::{Role, Sides};
+use super::role::{Role, Sides};
+use super::span::{check_callback_reach, steps};
+use super::usage::Aliasing;
+use crate::error::{ensure, failure, Result};
 
 /// One value for each buffer of each side.
 pub type Planes<T> = Sides<[T; 2]>;
@@ -33,7 +33,7 @@ impl Region {
 pub struct Attached<T> {
     pub user_data: Sides<Option<T>>,
     pub spectra: Option<T>,
-    pub function_buffers: Vec<T>,
+    pub function_buffers: Vec<Option<T>>,
 }
 
 impl<T> Default for Attached<T> {
@@ -50,24 +50,45 @@ impl AsRef<Region> for Region {
 
 impl<T: AsRef<Region>> Attached<T> {
     /// What the middle of a transform reads, when the first pass may already have written.
-    fn read_in_spectrum(&self, valid: &Valid) -> impl Iterator<Item = (Region, &'static str)> + '_ {
-        let bytes = valid.spans.spectra_bytes;
+    fn read_in_spectrum(&self, problem: &Problem) -> impl Iterator<Item = (Region, &'static str)> + '_ {
+        let bytes = problem.spans.spectra_bytes;
         let spectra =
             self.spectra.iter().map(move |each| (Region { bytes, ..*each.as_ref() }, "the spectra buffer"));
         spectra.chain(
-            self.function_buffers.iter().map(|each| (*each.as_ref(), "a buffer of the spectrum function")),
+            self.function_buffers
+                .iter()
+                .flatten()
+                .map(|each| (*each.as_ref(), "a buffer of the spectrum function")),
         )
     }
 
-    pub fn check(&self, valid: &Valid) -> Result<()> {
-        if let Some(spectra) = &self.spectra {
-            check_size("the spectra buffer", spectra.as_ref().bytes, valid.spans.spectra_bytes.into(), "")?;
+    /// Lets go of those that the problem has no use for.
+    pub fn keep_used(&mut self, problem: &Problem) {
+        for role in Role::BOTH {
+            self.user_data[role].take_if(|_| problem.side(role).callback.is_none());
         }
-        for (region, name) in self.read_in_spectrum(valid) {
+        self.spectra.take_if(|_| problem.convolution.is_none());
+        self.function_buffers.truncate(problem.function.as_ref().map_or(0, |function| function.buffers));
+    }
+
+    pub fn check(&self, problem: &Problem) -> Result<()> {
+        if problem.convolution.is_some() {
+            let missing = || failure!(INVALID_OPERATION, "the convolution has been given no spectra");
+            check_spectra(problem, self.spectra.as_ref().ok_or_else(missing)?.as_ref())?;
+        }
+        for number in 0..problem.function.as_ref().map_or(0, |function| function.buffers) {
+            let is_given = self.function_buffers.get(number).is_some_and(Option::is_some);
+            ensure!(is_given, INVALID_OPERATION, "the spectrum function has been given no buffer {number}");
+        }
+        for (region, name) in self.read_in_spectrum(problem) {
             ensure!(region.readable, INVALID_MEM_OBJECT, "{name} is write-only");
         }
         Ok(())
     }
+}
+
+pub fn check_spectra(problem: &Problem, spectra: &Region) -> Result<()> {
+    check_size("the spectra buffer", spectra.bytes, problem.spans.spectra_bytes.into(), "")
 }
 
 /// The bytes from the first to the last addressed element of each plane. An absent plane is empty.
@@ -80,22 +101,21 @@ pub struct Addressed {
 
 impl Addressed {
     pub fn check<T: AsRef<Region>>(
-        valid: &Valid,
+        problem: &Problem,
         buffers: &Planes<Region>,
         offsets: Sides<u64>,
         attached: &Attached<T>,
     ) -> Result<Self> {
-        let problem = &valid.problem;
         let mut planes = Sides([[Region::default(); 2]; 2]);
         for role in Role::BOTH {
-            for plane in 0..side(problem, role).planes() {
-                planes[role][plane] = addressed(valid, role, plane, buffers[role][plane], offsets[role])?;
+            for plane in 0..problem.side(role).planes() {
+                planes[role][plane] = addressed(problem, role, plane, buffers[role][plane], offsets[role])?;
             }
         }
         let outputs = &planes[Role::Output];
         check_output_planes(problem, outputs)?;
         let is_written = |region: &Region| outputs.iter().any(|output| output.overlaps(region));
-        for (region, name) in attached.read_in_spectrum(valid) {
+        for (region, name) in attached.read_in_spectrum(problem) {
             ensure!(!is_written(&region), INVALID_MEM_OBJECT, "{name} overlaps the output");
         }
         let aliasing = match &attached.user_data[Role::Input] {
@@ -108,7 +128,7 @@ impl Addressed {
 
     pub fn check_temporary<T: AsRef<Region>>(
         &self,
-        valid: &Valid,
+        problem: &Problem,
         temporary: Region,
         bytes: u64,
         attached: &Attached<T>,
@@ -118,7 +138,7 @@ impl Addressed {
             name,
             temporary.bytes,
             bytes.into(),
-            "; GetTmpBufSize gives the size, and NULL also works",
+            "; the plan tells the size, and also works with none",
         )?;
         ensure!(temporary.readable && temporary.writable, INVALID_MEM_OBJECT, "{name} is not read-write");
         let used = Region { bytes, ..temporary };
@@ -127,7 +147,7 @@ impl Addressed {
             .flat_map(|role| self.planes[role].map(|region| (region, role.pick("the input", "the output"))));
         let user_data =
             attached.user_data.0.iter().flatten().map(|each| (*each.as_ref(), "a callback's user data"));
-        for (region, other) in data.chain(user_data).chain(attached.read_in_spectrum(valid)) {
+        for (region, other) in data.chain(user_data).chain(attached.read_in_spectrum(problem)) {
             ensure!(!used.overlaps(&region), INVALID_MEM_OBJECT, "{name} overlaps {other}");
         }
         Ok(())
@@ -135,16 +155,15 @@ impl Addressed {
 }
 
 pub fn buffer_name(problem: &Problem, role: Role, plane: usize) -> &'static str {
-    match (side(problem, role).planes(), plane) {
+    match (problem.side(role).planes(), plane) {
         (1, _) => role.pick("the input buffer", "the output buffer"),
         (_, 0) => role.pick("the input buffer of real parts", "the output buffer of real parts"),
         _ => role.pick("the input buffer of imaginary parts", "the output buffer of imaginary parts"),
     }
 }
 
-fn addressed(valid: &Valid, role: Role, plane: usize, buffer: Region, offset: u64) -> Result<Region> {
-    let problem = &valid.problem;
-    let (side, elements) = (side(problem, role), valid.spans.elements[role]);
+fn addressed(problem: &Problem, role: Role, plane: usize, buffer: Region, offset: u64) -> Result<Region> {
+    let (side, elements) = (problem.side(role), problem.spans.elements[role]);
     if side.callback.is_some() {
         // A callback may touch any part of its buffer, in any way.
         check_callback_reach(problem, role, offset.saturating_add(elements))?;
@@ -155,7 +174,7 @@ fn addressed(valid: &Valid, role: Role, plane: usize, buffer: Region, offset: u6
     ensure!(allowed, INVALID_MEM_OBJECT, "{name} is {}", role.pick("write-only", "read-only"));
     let size = side.element_bytes();
     let needed = (u128::from(offset) + u128::from(elements)) * u128::from(size);
-    check_size(name, buffer.bytes, needed, size_advice(valid, role))?;
+    check_size(name, buffer.bytes, needed, size_advice(problem, role))?;
     Ok(Region { origin: buffer.origin + offset * size, bytes: elements * size, ..buffer })
 }
 
@@ -169,14 +188,13 @@ fn check_size(name: &str, bytes: u64, needed: u128, advice: &str) -> Result<()> 
     Ok(())
 }
 
-fn size_advice(valid: &Valid, role: Role) -> &'static str {
-    let problem = &valid.problem;
+fn size_advice(problem: &Problem, role: Role) -> &'static str {
     let width = problem.axes[0].length;
     let is_full_row = |(count, stride)| count > 1 && stride == width && width > 2;
-    if !is_hermitian(problem.domain, role) {
+    if !problem.domain.is_hermitian(role) {
         ""
     } else if steps(problem, role).skip(1).any(is_full_row) {
-        "; default strides and distances keep full-width rows on the Hermitian side, so set them for rows of \
+        "; clFFT's default strides and distances keep full-width rows on the Hermitian side, so set them for rows of \
          length/2 + 1 elements"
     } else {
         "; a Hermitian row holds length/2 + 1 complex elements"
@@ -211,7 +229,7 @@ fn aliasing(
     }
     // In place, a kernel may reach the output through the input's buffer, so they must be the same one.
     let same_buffers = buffers[Role::Input] == buffers[Role::Output];
-    let same_starts = if problem.input.callback.is_some() || problem.output.callback.is_some() {
+    let same_starts = if problem.has_callback() {
         // Only the callback knows the size of its elements.
         offsets.0 == [0, 0]
     } else {

@@ -1,89 +1,17 @@
 //! Exactly what the setters stored, valid as a whole or not. A setter that fails changes nothing.
-#![forbid(unsafe_code)]
 
-mod scale;
-#[cfg(test)]
-mod tests;
-
-use std::ops::{Index, IndexMut};
-
+use super::code::{self, at_most};
 use crate::error::{ensure, Result};
-use crate::problem::{Callback, Kind, Loop, Scalar, SpectrumFunction, UserCode, Window};
+use crate::problem::{
+    check_lengths, packed_strides, round_trip_gain, Callback, Kind, Loop, Role, Scalar, Sides,
+    SpectrumFunction, Window, MAX_AXES, MAX_CHANNELS,
+};
 
-pub use scale::Scale;
-
-pub const MAX_AXES: usize = 8;
-pub const MAX_LOOPS: usize = 8;
-pub const MAX_CHANNELS: u64 = 8;
-pub const MAX_BUFFERS: usize = 8;
-pub const MAX_LENGTH: u64 = 1 << 40;
-pub const MAX_NAME_BYTES: usize = 255;
-pub const MAX_SOURCE_BYTES: usize = 16 << 20;
-
-/// The values of the C enums. They are stored as integers, since setters accept some that have no name.
-pub mod code {
-    pub const SINGLE: i32 = 1;
-    pub const DOUBLE: i32 = 2;
-    pub const SINGLE_FAST: i32 = 3;
-    pub const DOUBLE_FAST: i32 = 4;
-    pub const COMPLEX_INTERLEAVED: i32 = 1;
-    pub const COMPLEX_PLANAR: i32 = 2;
-    pub const HERMITIAN_INTERLEAVED: i32 = 3;
-    pub const HERMITIAN_PLANAR: i32 = 4;
-    pub const REAL: i32 = 5;
-    pub const FORWARD: i32 = -1;
-    pub const BACKWARD: i32 = 1;
-    pub const INPLACE: i32 = 1;
-    pub const OUTOFPLACE: i32 = 2;
-    pub const NOTRANSPOSE: i32 = 1;
-    pub const TRANSPOSED: i32 = 2;
-    pub const CONJUGATE_INPUT: u64 = 0x1;
-    pub const CONJUGATE_FILTER: u64 = 0x2;
-    pub const CROSS_POWER: u64 = 0x4;
-    pub const SYMMETRIC: u64 = 0x8;
-    pub const FILTERS_PER_BATCH: u64 = 0x10;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Input,
-    Output,
-}
-
-impl Role {
-    pub const BOTH: [Self; 2] = [Self::Input, Self::Output];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Input => "input",
-            Self::Output => "output",
-        }
-    }
-
-    pub fn pick<T>(self, input: T, output: T) -> T {
-        match self {
-            Self::Input => input,
-            Self::Output => output,
-        }
-    }
-}
-
-/// One value for the input and one for the output.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sides<T>(pub [T; 2]);
-
-impl<T> Index<Role> for Sides<T> {
-    type Output = T;
-
-    fn index(&self, role: Role) -> &T {
-        &self.0[role as usize]
-    }
-}
-
-impl<T> IndexMut<Role> for Sides<T> {
-    fn index_mut(&mut self, role: Role) -> &mut T {
-        &mut self.0[role as usize]
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// From clFFT's setter, which has only a `float`.
+    Single(f32),
+    Double(f64),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,10 +52,10 @@ pub struct Settings {
     pub function: Option<SpectrumFunction>,
     /// Axes or loops came through clfftx.h, so clFFT's rule for in-place strides does not apply.
     pub extended_layout: bool,
-    forward_scale: Scale,
-    backward_scale: Option<Scale>,
+    pub(super) forward_scale: Scale,
+    pub(super) backward_scale: Option<Scale>,
     /// The points behind a backward scale that was never set; clFFT's setters leave them alone.
-    default_points: f64,
+    pub(super) default_points: f64,
 }
 
 impl Settings {
@@ -154,7 +82,7 @@ impl Settings {
             extended_layout: false,
             forward_scale: Scale::Double(1.0),
             backward_scale: None,
-            default_points: scale::points(&lengths, &[]),
+            default_points: round_trip_gain(&lengths, &[]),
             lengths,
         })
     }
@@ -227,7 +155,7 @@ impl Settings {
         self.set_lengths(axes.iter().map(|axis| axis.count).collect())?;
         self.sides[Role::Input].strides = axes.iter().map(|axis| axis.input_stride).collect();
         self.sides[Role::Output].strides = axes.iter().map(|axis| axis.output_stride).collect();
-        self.default_points = scale::points(&self.lengths, &[]);
+        self.default_points = round_trip_gain(&self.lengths, &[]);
         self.extended_layout = true;
         Ok(())
     }
@@ -265,44 +193,4 @@ impl ConvolutionSettings {
         );
         Ok(())
     }
-}
-
-/// The name is pasted into kernels, so it must be an identifier and nothing more.
-pub fn user_code(name: &[u8], source: &[u8]) -> Result<UserCode> {
-    let is_identifier = name.first().is_some_and(|first| !first.is_ascii_digit())
-        && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let name = String::from_utf8_lossy(name).into_owned();
-    ensure!(is_identifier, INVALID_ARG_VALUE, "the function's name {name:?} is not an identifier");
-    Ok(UserCode { name, source: String::from_utf8_lossy(source).into_owned() })
-}
-
-/// The strides of a dense array and its size, saturated.
-pub fn packed_strides(extents: &[u64]) -> (Vec<u64>, u64) {
-    let mut size = 1u64;
-    let advance = |&extent: &u64| {
-        let stride = size;
-        size = size.saturating_mul(extent);
-        stride
-    };
-    (extents.iter().map(advance).collect(), size)
-}
-
-pub fn check_lengths(lengths: &[u64]) -> Result<()> {
-    ensure!(!lengths.is_empty(), INVALID_ARG_VALUE, "a plan needs at least one axis");
-    for (axis, &length) in lengths.iter().enumerate() {
-        ensure!(length > 0, INVALID_ARG_VALUE, "axis {axis} has length 0");
-        ensure!(
-            length <= MAX_LENGTH,
-            NOT_IMPLEMENTED,
-            "axis {axis} has length {length}, above the limit of 2^{}",
-            MAX_LENGTH.ilog2()
-        );
-    }
-    Ok(())
-}
-
-/// clFFT's setters check an enum only from above; baking checks the rest.
-fn at_most(value: i32, last: i32, what: &str) -> Result<i32> {
-    ensure!(value <= last, INVALID_ARG_VALUE, "{value} is not a {what}");
-    Ok(value)
 }

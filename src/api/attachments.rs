@@ -1,0 +1,84 @@
+//! The buffers that a plan keeps: spectra, and those of a user's code.
+
+use opencl3::memory::Buffer;
+
+use super::element::{Element, ElementType};
+use super::plan::Plan;
+use crate::error::{ensure, Result};
+use crate::problem::buffers::{check_spectra, Attached};
+use crate::problem::{Role, Scalar};
+use crate::runtime::cl::{self, Handle};
+use crate::runtime::Attachment;
+
+/// The plan retains each of these buffers, which must be of its context, until it is replaced. Replacing one
+/// compiles nothing, and jobs that are already queued keep the old one.
+impl Plan {
+    /// The filters of the transform's [`Convolution`](crate::Convolution), which gives their layout. Each job reads
+    /// what the buffer holds when it runs.
+    pub fn set_spectra<T: Element>(&mut self, spectra: &Buffer<T>) -> Result<()> {
+        self.check_spectra_type(T::TYPE)?;
+        self.attach_spectra(spectra.into())
+    }
+
+    /// As [`set_spectra`](Self::set_spectra), with a copy of a slice.
+    pub fn upload_spectra<T: Element>(&mut self, spectra: &[T]) -> Result<()> {
+        self.check_spectra_type(T::TYPE)?;
+        ensure!(!spectra.is_empty(), INVALID_BUFFER_SIZE, "the slice of spectra is empty");
+        let buffer =
+            cl::Buffer::constant(&self.runtime().site.shared.context, bytemuck::cast_slice(spectra))?;
+        self.attach_spectra(buffer.handle())
+    }
+
+    /// One of the buffers of the transform's [`SpectrumFunction`](crate::SpectrumFunction), numbered from 0.
+    pub fn set_function_buffer<T>(&mut self, number: usize, buffer: &Buffer<T>) -> Result<()> {
+        let mut plan = self.runtime();
+        let count = plan.problem.function.as_ref().map_or(0, |function| function.buffers);
+        ensure!(
+            number < count,
+            INVALID_ARG_VALUE,
+            "the spectrum function has no buffer {number}, but {count} in all"
+        );
+        let name = "a buffer of the spectrum function";
+        let attachment = Attachment::retain(buffer.into(), &plan.site.shared.context, name)?;
+        let buffers = &mut plan.attached_mut().function_buffers;
+        buffers.resize(count, None);
+        buffers[number] = Some(attachment);
+        Ok(())
+    }
+
+    /// What one side's [`Callback`](crate::Callback) gets as its `user` pointer.
+    pub fn set_user_data<T>(&mut self, role: Role, buffer: &Buffer<T>) -> Result<()> {
+        let mut plan = self.runtime();
+        ensure!(
+            plan.problem.side(role).callback.is_some(),
+            INVALID_ARG_VALUE,
+            "the {} has no callback",
+            role.name()
+        );
+        let attachment = Attachment::retain(buffer.into(), &plan.site.shared.context, "the user data")?;
+        plan.attached_mut().user_data[role] = Some(attachment);
+        Ok(())
+    }
+
+    pub(crate) fn attach_all(&mut self, attached: Attached<Attachment>) -> Result<()> {
+        let mut plan = self.runtime();
+        attached.check(&plan.problem)?;
+        *plan.attached_mut() = attached;
+        Ok(())
+    }
+
+    fn check_spectra_type(&self, given: ElementType) -> Result<()> {
+        let problem = &self.runtime().problem;
+        ensure!(problem.convolution.is_some(), INVALID_ARG_VALUE, "the transform has no convolution");
+        let scalar = Scalar::native(problem.precision);
+        given.check(ElementType { scalar, is_complex: !problem.is_trigonometric() }, "the spectra buffer")
+    }
+
+    fn attach_spectra(&mut self, spectra: Handle) -> Result<()> {
+        let mut plan = self.runtime();
+        let attachment = Attachment::retain(spectra, &plan.site.shared.context, "the spectra buffer")?;
+        check_spectra(&plan.problem, attachment.as_ref())?;
+        plan.attached_mut().spectra = Some(attachment);
+        Ok(())
+    }
+}

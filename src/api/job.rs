@@ -1,0 +1,129 @@
+//! One transform of buffers on the device.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use opencl3::event::Event;
+use opencl3::memory::Buffer;
+
+use super::element::{Element, ElementType};
+use crate::error::{ensure, Result};
+use crate::problem::{Direction, Problem, Role, Sides};
+use crate::runtime::cl::Handle;
+use crate::runtime::{Request, Wanted};
+
+/// Where one side of a [`Job`] lies: a buffer, or two for planar data, and an offset. A `&Buffer<T>` converts to it.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Data<'a> {
+    buffers: [Handle; 2],
+    planes: usize,
+    offset: u64,
+    element: Option<ElementType>,
+    borrowed: PhantomData<&'a ()>,
+}
+
+impl<'a> Data<'a> {
+    /// Real or interleaved data, from the buffer's start.
+    pub fn new<T: Element>(buffer: &'a Buffer<T>) -> Self {
+        Self { element: Some(T::TYPE), ..Self::of_handles(&[buffer.into()]) }
+    }
+
+    /// The real and the imaginary parts of a [planar](crate::Transform::planar) side, which have the same strides.
+    pub fn planar<T: Element>(real: &'a Buffer<T>, imaginary: &'a Buffer<T>) -> Self {
+        Self { element: Some(T::TYPE), ..Self::of_handles(&[real.into(), imaginary.into()]) }
+    }
+
+    /// Starts this many of the side's elements into each buffer: complex numbers of interleaved data, else
+    /// scalars, whatever the buffer's type. A new offset compiles nothing.
+    pub fn offset(self, elements: usize) -> Self {
+        Self { offset: elements as u64, ..self }
+    }
+
+    /// Takes the buffers as bytes, so that their type is not compared with the side's. Their size still is.
+    pub fn untyped(self) -> Self {
+        Self { element: None, ..self }
+    }
+
+    /// One handle for each plane.
+    pub(crate) fn of_handles(handles: &[Handle]) -> Self {
+        let buffers = [0, 1].map(|plane| handles.get(plane).copied().unwrap_or_default());
+        Self { buffers, planes: handles.len(), offset: 0, element: None, borrowed: PhantomData }
+    }
+}
+
+impl<'a, T: Element> From<&'a Buffer<T>> for Data<'a> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        Self::new(buffer)
+    }
+}
+
+/// One run of a plan on the device: its direction, its data and what it waits for.
+///
+/// [`Plan::enqueue`](crate::Plan::enqueue) has an example.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Job<'a> {
+    direction: Direction,
+    data: Sides<Data<'a>>,
+    pub(crate) wait_list: Cow<'a, [Handle]>,
+    pub(crate) temporary: Option<Handle>,
+}
+
+impl<'a> Job<'a> {
+    /// Reads `input` and writes `output`, which may be one buffer or overlap in any way. An overlap that does not
+    /// line up costs scratch memory and time.
+    pub fn new(direction: Direction, input: impl Into<Data<'a>>, output: impl Into<Data<'a>>) -> Self {
+        Self {
+            direction,
+            data: Sides([input.into(), output.into()]),
+            wait_list: Cow::Borrowed(&[]),
+            temporary: None,
+        }
+    }
+
+    /// Overwrites the input with the output.
+    pub fn in_place(direction: Direction, data: impl Into<Data<'a>>) -> Self {
+        let data = data.into();
+        Self::new(direction, data, data)
+    }
+
+    /// Starts only when this event is complete, besides any given before.
+    pub fn after(mut self, event: &'a Event) -> Self {
+        self.wait_list.to_mut().push(event.into());
+        self
+    }
+
+    /// A buffer of [`Plan::temporary_bytes`](crate::Plan::temporary_bytes) for the data between passes, which
+    /// overlaps no other and which nothing else uses meanwhile. Without one, the plan keeps its own.
+    pub fn temporary<T>(self, buffer: &'a Buffer<T>) -> Self {
+        Self { temporary: Some(buffer.into()), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn request(&self, problem: &Problem, wanted: Wanted) -> Result<Request<'_>> {
+        let buffers = Sides(self.data.0.map(|data| data.buffers));
+        for role in Role::BOTH {
+            let (Data { planes, element, .. }, needed) = (self.data[role], problem.side(role).planes());
+            ensure!(
+                planes == needed,
+                INVALID_MEM_OBJECT,
+                "the {} is {}",
+                role.name(),
+                if needed == 2 {
+                    "planar, and takes two buffers"
+                } else {
+                    "not planar, and takes one buffer"
+                }
+            );
+            if let Some(element) = element {
+                let is_shared = buffers[Role::Input] == buffers[Role::Output];
+                element
+                    .check_side(problem, if is_shared { &Role::BOTH } else { std::slice::from_ref(&role) })?;
+            }
+        }
+        let Self { direction, temporary, ref wait_list, .. } = *self;
+        let offsets = Sides(self.data.0.map(|data| data.offset));
+        Ok(Request { direction, buffers, offsets, temporary, wait_list, wanted })
+    }
+}

@@ -1,0 +1,19 @@
+//! The safe Rust interface. With `ffi`, which is its client, it is the only layer that reads the environment.
+#![cfg_attr(not(test), forbid(unsafe_code))]
+
+mod attachments;
+mod device;
+mod element;
+mod environment;
+mod host;
+mod job;
+mod plan;
+#[cfg(test)]
+mod tests;
+mod timing;
+
+pub use device::Device;
+pub use element::Element;
+pub use job::{Data, Job};
+pub use plan::{check_device, Plan};
+pub use timing::Timing;

@@ -1,0 +1,216 @@
+//! A plan's life, and its jobs on the device.
+
+use std::fmt;
+use std::sync::{Mutex, MutexGuard};
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::event::Event;
+
+use super::device::Device;
+use super::job::Job;
+use super::timing::Timing;
+use crate::error::{ensure, failure, Result};
+use crate::problem::{Problem, Role, Transform};
+use crate::runtime::cl::{self, Handle, Queue};
+use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Wanted};
+
+/// A [`Transform`] with its kernels built for one device. The transform gives the sign, scale and layout.
+///
+/// It runs on slices of the host, with [`forward`](Self::forward) and its kin, and on OpenCL buffers, with
+/// [`enqueue`](Self::enqueue). Making one takes from milliseconds to seconds, so keep it. Threads and queues may
+/// share it. Dropping it frees what it holds, and is safe while its jobs are still queued.
+///
+/// ```
+/// use clfftx::{Complex, Plan, Precision, Transform};
+///
+/// let plan = Plan::new(&Transform::complex(Precision::Single, &[4]))?;
+/// let mut data = [0f32, 1.0, 0.0, 0.0].map(Complex::from);
+/// plan.forward_in_place(&mut data)?;
+/// assert_eq!(data[1], -Complex::I);
+/// plan.backward_in_place(&mut data)?;
+/// assert_eq!(data[1], Complex::ONE);
+/// # Ok::<(), clfftx::Error>(())
+/// ```
+pub struct Plan {
+    /// Made for the first slice, and held for a whole transform of slices.
+    pub(super) staging: Mutex<Option<Staging>>,
+    runtime: Mutex<runtime::Plan>,
+    transform: Transform,
+}
+
+impl Plan {
+    /// A plan for slices, on the best device. The user's environment may choose another device, and the options:
+    /// see [`Device::from_env`] and [`Options::from_env`].
+    pub fn new(transform: &Transform) -> Result<Self> {
+        Self::on_device(&Device::from_env()?, transform, &Options::from_env())
+    }
+
+    /// A plan for slices, in a context of the library's own, which lasts as long as the process.
+    pub fn on_device(device: &Device, transform: &Transform, options: &Options) -> Result<Self> {
+        Self::unbuilt(device.share()?, device.handle(), transform, options)?.built()
+    }
+
+    /// A plan for your buffers, in the queue's context and on its device. Any queue that has both may run it.
+    /// It enqueues nothing, and retains the context but not the queue.
+    pub fn on_queue(queue: &CommandQueue, transform: &Transform, options: &Options) -> Result<Self> {
+        let share = Share::of(Queue::context_of(queue.into())?)?;
+        let device = Queue::of(&share.context, queue.into())?.device()?;
+        Self::unbuilt(share, device, transform, options)?.built()
+    }
+
+    /// Makes this the plan of another transform, and keeps what still serves, attached buffers included. Another
+    /// scale compiles nothing, and another batch count only if it is far from those before. After an error the
+    /// plan is as it was.
+    pub fn replan(&mut self, transform: &Transform) -> Result<()> {
+        let Site { shared, target, options, .. } = self.runtime().site.clone();
+        let mut plan = Self::unbuilt(shared, target.device, transform, &options)?;
+        plan.inherit(self);
+        let mut attached = self.runtime().attached().clone();
+        attached.keep_used(&plan.runtime().problem);
+        *plan.runtime().attached_mut() = attached;
+        plan.build()?;
+        plan.staging = std::mem::take(&mut self.staging);
+        *self = plan;
+        Ok(())
+    }
+
+    /// What the plan computes.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// The elements of an array that holds the input, padding and batch included; for planar data, of each plane.
+    /// They are complex numbers of interleaved data, else scalars. The padding after the last one may be left off.
+    pub fn input_len(&self) -> usize {
+        self.len(Role::Input)
+    }
+
+    /// As [`input_len`](Self::input_len), for the output.
+    pub fn output_len(&self) -> usize {
+        self.len(Role::Output)
+    }
+
+    /// The size of a [temporary buffer](Job::temporary), often 0. A job whose input and output overlap unexpectedly
+    /// may need more, and then uses the plan's own.
+    pub fn temporary_bytes(&self) -> Result<usize> {
+        self.runtime().promise_scratch().map(|bytes| bytes.try_into().unwrap_or(usize::MAX))
+    }
+
+    /// The plan in words, for people. The wording may change.
+    pub fn describe(&self, topic: Topic) -> Result<String> {
+        self.runtime().describe(topic)
+    }
+
+    /// Checks the job's buffers, and queues its launches without flushing or waiting. Nothing is queued if a check
+    /// fails. The buffers may be dropped at once, since OpenCL keeps them for the launches.
+    ///
+    /// The queue may be out of order. A job compiles kernels only if it is the first whose buffers overlap in
+    /// another way than [`Transform::in_place`] said, or the first with a write-only output.
+    ///
+    /// ```
+    /// use clfftx::opencl3::{command_queue::CommandQueue, context::Context, memory, types::CL_BLOCKING};
+    /// use clfftx::{Complex, Device, Direction, Job, Options, Plan, Precision, Transform};
+    ///
+    /// let context = Context::from_device(&Device::best()?.id().into())?;
+    /// let queue = CommandQueue::create_default(&context, 0)?;
+    /// let mut data = [Complex::<f32>::ONE; 8];
+    /// let flags = memory::CL_MEM_COPY_HOST_PTR;
+    /// // SAFETY: `data` has the 8 elements that opencl3 copies.
+    /// let buffer = unsafe { memory::Buffer::<Complex<f32>>::create(&context, flags, 8, data.as_mut_ptr().cast())? };
+    ///
+    /// let transform = Transform::complex(Precision::Single, &[8]).in_place(true);
+    /// let plan = Plan::on_queue(&queue, &transform, &Options::new())?;
+    /// plan.enqueue(&queue, &Job::in_place(Direction::Forward, &buffer))?;
+    ///
+    /// // SAFETY: the read blocks.
+    /// unsafe { queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut data, &[])? };
+    /// assert_eq!(data[0].re, 8.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn enqueue(&self, queue: &CommandQueue, job: &Job) -> Result<()> {
+        self.submit(queue.into(), job, Wanted::Nothing).map(drop)
+    }
+
+    /// As [`enqueue`](Self::enqueue), with the event of the job's last launch. Its profiling times cover only that
+    /// launch.
+    pub fn enqueue_with_event(&self, queue: &CommandQueue, job: &Job) -> Result<Event> {
+        given(self.submit(queue.into(), job, Wanted::Last)?.last)
+    }
+
+    /// As [`enqueue`](Self::enqueue), with the events that span the whole job.
+    pub fn enqueue_timed(&self, queue: &CommandQueue, job: &Job) -> Result<Timing> {
+        let Events { first, last } = self.submit(queue.into(), job, Wanted::FirstAndLast)?;
+        Ok(Timing { first: given(first)?, last: given(last)? })
+    }
+}
+
+/// The steps of the calls above, which the C interface takes one at a time and with borrowed handles.
+impl Plan {
+    /// Checked, but with its kernels left to the first use.
+    pub(crate) fn unbuilt(
+        share: Share,
+        device: Handle,
+        transform: &Transform,
+        options: &Options,
+    ) -> Result<Self> {
+        let problem = Problem::new(transform)?;
+        let runtime = runtime::Plan::new(Site::new(share, device, transform, options)?, transform, problem)?;
+        Ok(Self { staging: Mutex::default(), runtime: Mutex::new(runtime), transform: transform.clone() })
+    }
+
+    pub(crate) fn inherit(&mut self, previous: &mut Self) {
+        self.runtime().inherit(&mut previous.runtime());
+    }
+
+    pub(crate) fn build(&self) -> Result<()> {
+        self.runtime().prepare_expected().map(drop)
+    }
+
+    fn built(self) -> Result<Self> {
+        self.build().map(|()| self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn submit(&self, queue: Handle, job: &Job, wanted: Wanted) -> Result<Events> {
+        let mut plan = self.runtime();
+        let queue = Queue::of(&plan.site.shared.context, queue)?;
+        check_device(queue.device()?, plan.site.target.device)?;
+        let request = job.request(&plan.problem, wanted)?;
+        plan.enqueue(queue, &request)
+    }
+
+    /// A panic may have left kernels and buffers half made, so they are made again.
+    #[inline(always)]
+    pub(crate) fn runtime(&self) -> MutexGuard<'_, runtime::Plan> {
+        self.runtime.lock().unwrap_or_else(|poisoned| {
+            self.runtime.clear_poison();
+            let mut plan = poisoned.into_inner();
+            plan.release_resources();
+            plan
+        })
+    }
+
+    fn len(&self, role: Role) -> usize {
+        self.runtime().problem.array_elements(role).try_into().unwrap_or(usize::MAX)
+    }
+}
+
+#[inline(always)]
+pub fn check_device(of_queue: Handle, of_plan: Handle) -> Result<()> {
+    ensure!(
+        of_queue == of_plan,
+        DEVICE_MISMATCH,
+        "the queue is on another device than the plan was baked for; each device needs a plan of its own"
+    );
+    Ok(())
+}
+
+fn given(event: Option<cl::Event>) -> Result<Event> {
+    event.map(Event::from).ok_or_else(|| failure!(BUGCHECK, "the driver gave no event"))
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Plan({})", self.transform)
+    }
+}

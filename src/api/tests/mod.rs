@@ -1,0 +1,5 @@
+//! The Rust interface on a real device, through its public names.
+
+mod buffers;
+mod fixture;
+mod slices;

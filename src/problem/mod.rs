@@ -1,0 +1,28 @@
+//! What is to be computed. A `Transform` is what a caller asks for, valid or not. `Problem::new` checks it,
+//! fills in its defaults and is the only way to a `Problem`, which is all that the planner sees.
+#![deny(unsafe_code)]
+
+pub mod buffers;
+mod check;
+mod checked;
+mod collision;
+mod convolution;
+mod role;
+mod span;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod transform;
+mod usage;
+#[allow(unsafe_code)]
+mod user_code;
+
+pub use check::{check_lengths, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
+pub use checked::{Axis, Filtering, Layout, Placement, Problem, Side};
+pub use convolution::Convolution;
+pub use role::{Role, Sides};
+pub use span::{packed_strides, MAX_SPAN};
+pub use terms::{round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window};
+pub use transform::Transform;
+pub use usage::{Aliasing, Usage};
+pub use user_code::{Callback, SpectrumFunction, UserCode};

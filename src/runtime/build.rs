@@ -1,0 +1,104 @@
+//! From a problem to an executable: plans, builds the programs and tables, and falls back when the driver refuses.
+
+use std::sync::Arc;
+use std::thread;
+
+use once_cell::sync::Lazy;
+
+use super::cache::Cache;
+use super::cl::{Buffer, Program};
+use super::executable::{check_memory, Executable};
+use super::programs;
+use super::site::Site;
+use crate::device::Device;
+use crate::error::{Error, Result, Status};
+use crate::log::LogLevel;
+use crate::problem::{Problem, Usage};
+use crate::schedule::Schedule;
+
+/// Drivers compile on the calling thread, and recurse deeply on long kernels.
+const COMPILER_STACK_BYTES: usize = 32 << 20;
+
+/// Remembered, because planning and generating take most of the time of a second plan of one shape.
+pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<Schedule>> {
+    static SCHEDULES: Lazy<Cache<(Problem, Usage, Device), Schedule>> =
+        Lazy::new(|| Cache::new(128, 16 << 20));
+    let key = (problem.clone(), usage, device.clone());
+    if let Some(schedule) = SCHEDULES.get(&key) {
+        return Ok(schedule);
+    }
+    let schedule = Schedule::new(problem, usage, device)?;
+    let bytes =
+        schedule.kernels.iter().map(|kernel| (kernel.source.len() + kernel.text().len()) as u64).sum();
+    SCHEDULES.get_or_make(&key, bytes, || Ok(schedule))
+}
+
+/// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
+fn blames_resources(error: &Error) -> bool {
+    let log = error.message.to_lowercase();
+    let words = ["too much", "exceed", "insufficient", "resources", "registers", "ptxas"];
+    error.status != Status::BUILD_PROGRAM_FAILURE || words.iter().any(|word| log.contains(word))
+}
+
+/// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal, unless
+/// something else fails on the way.
+pub fn build(site: &Site, problem: &Problem, usage: Usage, device: &Device) -> Result<Executable> {
+    let has_user_code = problem.has_callback() || problem.function.is_some();
+    let mut device = device.clone();
+    let mut first_refusal = None;
+    loop {
+        let schedule =
+            schedule(problem, usage, &device).map_err(|error| first_refusal.take().unwrap_or(error))?;
+        let error = match realise(site, problem.batch.count, usage, &device, schedule) {
+            Ok(executable) => return Ok(executable),
+            Err(error) => error,
+        };
+        // One more try tells a user's mistake from a vendor-specific means that does not build.
+        let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
+        match device.smaller().filter(|_| error.is_refusal && !is_users_mistake) {
+            Some(smaller) => device = smaller,
+            None if is_users_mistake || !error.is_refusal => return Err(error),
+            None => return Err(first_refusal.unwrap_or(error)),
+        }
+        site.log(LogLevel::Summary, || format!("trying smaller kernels after: {error}"));
+        first_refusal.get_or_insert(error);
+    }
+}
+
+fn realise(
+    site: &Site,
+    batch: u64,
+    usage: Usage,
+    device: &Device,
+    schedule: Arc<Schedule>,
+) -> Result<Executable> {
+    check_memory(&schedule, batch, device)?;
+    site.log(LogLevel::Summary, || format!("new schedule\n{}", schedule.describe(batch)));
+    schedule.kernels.iter().for_each(|kernel| programs::dump(kernel, &site.options));
+    let (programs, tables) = programs_and_tables(site, &schedule)?;
+    Executable::new(&site.target, device, usage, batch, schedule, programs, tables)
+}
+
+type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
+
+/// Where the driver allows it, builds each missing program on a thread of its own while this one fills the
+/// tables.
+fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
+    let Site { shared, target, options, .. } = site;
+    thread::scope(|scope| {
+        let start = |kernel| {
+            let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+            let deserves_thread =
+                target.quirks().builds_may_overlap && shared.built_program(target, kernel).is_none();
+            deserves_thread
+                .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
+        };
+        let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
+        let tables = schedule.tables.iter().map(|table| shared.table(table)).collect::<Result<_>>()?;
+        let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build {
+            Some(build) => build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => shared.program(target, kernel, options),
+        };
+        Ok((builds.into_iter().zip(&schedule.kernels).map(finish).collect::<Result<_>>()?, tables))
+    })
+}

@@ -1,0 +1,67 @@
+//! How plans are built, as opposed to what they compute.
+
+use std::path::PathBuf;
+
+use crate::log::{Log, LogLevel};
+
+/// How a plan is built. No option changes what it computes, beyond rounding.
+///
+/// [`new`](Self::new) gives the defaults, and [`from_env`](Self::from_env) what the user's environment asks for.
+///
+/// ```
+/// use clfftx::{Device, Options, Plan, Precision, Transform};
+///
+/// let options = Options::from_env().portable(true);
+/// let plan = Plan::on_device(&Device::best()?, &Transform::complex(Precision::Single, &[16]), &options)?;
+/// # Ok::<(), clfftx::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Options {
+    pub(crate) cache_folder: Option<PathBuf>,
+    pub(crate) dump_folder: Option<PathBuf>,
+    pub(crate) portable: bool,
+    pub(crate) device_profile: String,
+    pub(crate) log: Log,
+}
+
+impl Options {
+    /// No files, no log, and every means that the device has.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps built kernels in this folder's `clfftx` subfolder, for later processes. A damaged or unwritable cache
+    /// only costs a rebuild. The device runs what it finds there, so only you should be able to write to it.
+    pub fn cache_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_folder: Some(folder.into()), ..self }
+    }
+
+    /// Writes each kernel's OpenCL C into this folder, which must exist. A failure to do so is only logged.
+    pub fn dump_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { dump_folder: Some(folder.into()), ..self }
+    }
+
+    /// Switches off everything that is specific to a vendor.
+    pub fn portable(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+
+    /// Plans as if for a smaller device, with a list such as `gpu,local=16384,group=64`. The manual's page on
+    /// drivers has the items. One that is not understood is an error when the plan is made.
+    pub fn device_profile(self, profile: impl Into<String>) -> Self {
+        Self { device_profile: profile.into(), ..self }
+    }
+
+    /// How much is logged. It goes to standard error, unless there is a [`log_file`](Self::log_file).
+    pub fn log_level(mut self, level: LogLevel) -> Self {
+        self.log.level = level;
+        self
+    }
+
+    /// The file that the log is appended to.
+    pub fn log_file(mut self, file: impl Into<PathBuf>) -> Self {
+        self.log.file = Some(file.into());
+        self
+    }
+}
