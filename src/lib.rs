@@ -75,6 +75,8 @@ mod ffi;
 #[cfg(test)]
 mod interpreter;
 #[cfg(test)]
+mod layers;
+#[cfg(test)]
 mod ptxas;
 #[cfg(any(test, feature = "tuning"))]
 mod samples;
