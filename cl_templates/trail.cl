@@ -1,7 +1,7 @@
 // Handing data from one work-group to another within a launch. OpenCL 1.2 does not promise that this works,
 // so it is used only with PTX's device-scope fence, or on a CPU's coherent caches.
 
-#if HAS_PTX
+#if HAS_DEVICE_FENCE
 #define device_fence() asm volatile("fence.acq_rel.gpu;" ::: "memory")
 #define peek(counter) (*(counter))
 #else
@@ -38,4 +38,4 @@ FUNCTION uint clfftx_count(volatile __global uint *counter, uint uses) {
         if (carries_data) device_fence(); \
         atomic_inc(counter); \
     } \
-    if (!HAS_PTX) barrier(CLK_LOCAL_MEM_FENCE)
+    if (BARRIER_AFTER_BRANCH) barrier(CLK_LOCAL_MEM_FENCE)

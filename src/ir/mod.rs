@@ -34,7 +34,7 @@ pub struct Access {
     /// Each lane's index and guard; local memory holds whole vectors, and has one. A load gives zero where
     /// its guard fails.
     pub lanes: Vec<(Int, Condition)>,
-    /// The access carries a hint for the caches, on devices that take one.
+    /// The access carries a hint for the caches.
     pub hinted: bool,
 }
 

@@ -44,8 +44,8 @@ impl Emitter<'_> {
                 let Some(twiddle) = twiddle else { return value };
                 return self.times(value, twiddle, conjugate);
             }
-            Factor::Rotation { dim, extent, order, first, step } => {
-                let roots = Roots { order, rows: vec![1], first, step, columns: extent, less_one: false };
+            Factor::Rotation { dim, extent, order, first, stride } => {
+                let roots = Roots { order, rows: vec![1], first, stride, columns: extent, less_one: false };
                 let rotation = self.root(roots, 1, at.get(dim), Tabulation::of(extent, SHARED_TABLE), guard);
                 return self.times(value, rotation, conjugate);
             }
@@ -116,7 +116,7 @@ impl Emitter<'_> {
         let fine_roots = 1 << (roots.columns.ilog2() / 2);
         let (high, low) = self.code.indices.divide(column, fine_roots);
         let coarse = Roots {
-            step: roots.step * fine_roots,
+            stride: roots.stride * fine_roots,
             columns: roots.columns.div_ceil(fine_roots),
             ..roots.clone()
         };
@@ -136,7 +136,7 @@ impl Emitter<'_> {
     ) -> Option<Value> {
         let order = radix * rest.count;
         let column = self.weighted(&rest.weights, at);
-        let roots = |rows, columns| Roots { order, rows, first: 0, step: 1, columns, less_one: false };
+        let roots = |rows, columns| Roots { order, rows, first: 0, stride: 1, columns, less_one: false };
         let Some(row) = self.code.indices.as_constant(digit) else {
             return Some(self.free_twiddle(digit, column, roots(vec![], rest.count), radix, guard));
         };

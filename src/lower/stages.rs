@@ -326,7 +326,9 @@ impl Emitter<'_> {
         let guard =
             if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, self.line_exists) };
         Access {
-            hinted: self.hinted[end as usize] && memory.port != Port::Tile,
+            hinted: self.limits.device.means.cache_hints
+                && self.hinted[end as usize]
+                && memory.port != Port::Tile,
             ..self.code.access(memory.port, element, address, guard)
         }
     }

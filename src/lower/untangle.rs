@@ -91,7 +91,7 @@ impl Emitter<'_> {
         let (sum, difference) = (self.code.add(bins[0], mirrored), self.code.subtract(bins[0], mirrored));
         let is_halved = self.round.mirrored().is_some() && stages.len() == self.round.loads.len();
         let columns = if is_halved { pairs.div_ceil(2) } else { pairs + 1 };
-        let roots = Roots { order: 2 * pairs, rows: vec![1], first: 0, step: 1, columns, less_one: false };
+        let roots = Roots { order: 2 * pairs, rows: vec![1], first: 0, stride: 1, columns, less_one: false };
         let root = self.root(roots, 1, k, Tabulation::Whole, guard);
         let turned = self.times(difference, root, inverse);
         [sum, self.code.parts(Part::im(turned).negated(), Part::re(turned))]

@@ -52,7 +52,7 @@ impl Printer<'_> {
         let kind = if self.wide { "ulong" } else { "uint" };
         match variable {
             Variable::WorkItem => "item".into(),
-            Variable::Iteration => "step".into(),
+            Variable::Iteration => "iteration".into(),
             Variable::Ticket => format!("({kind})ticket"),
             Variable::Group => format!("({kind})get_group_id(0)"),
             Variable::FirstBatch => format!("({kind})first_batch"),

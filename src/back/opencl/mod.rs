@@ -55,7 +55,8 @@ fn prelude(program: &Program, precision: Precision, device: &Device) -> String {
     let flags = [
         ("IS_DOUBLE", is_double),
         ("HAS_FMA", device.fma || is_double),
-        ("HAS_PTX", device.means.device_fence),
+        ("HAS_DEVICE_FENCE", device.means.device_fence),
+        ("BARRIER_AFTER_BRANCH", device.quirks.barrier_after_branch),
     ];
     let mut text: String =
         flags.map(|(name, is_set)| format!("#define {name} {}\n", u8::from(is_set))).concat();

@@ -62,7 +62,7 @@ impl<'a> Printer<'a> {
             }
             Statement::Repeat(count, body) => {
                 self.line("#pragma unroll 1".into());
-                self.line(format!("for (uint step = 0; step < {count}u; ++step) {{"));
+                self.line(format!("for (uint iteration = 0; iteration < {count}u; ++iteration) {{"));
                 self.block(body);
                 "}".into()
             }

@@ -5,7 +5,7 @@ use crate::ir::index::{Atom, AtomId, Condition, Int, Range, Sum, Test, Variable}
 use crate::ir::Port;
 
 /// Registers that statements assign, outside the numbered ones.
-pub const ITERATION: &str = "%u32_step";
+pub const ITERATION: &str = "%u32_iteration";
 pub const TICKET: &str = "%u32_ticket";
 
 pub fn kind_of(register: &str) -> &'static str {

@@ -52,13 +52,13 @@ pub enum Factor {
         radix: u64,
         rest: Remainder,
     },
-    /// exp(-2πi * (first + step * index) / order).
+    /// exp(-2πi * (first + stride * index) / order).
     Rotation {
         dim: Dim,
         extent: u64,
         order: u64,
         first: u64,
-        step: u64,
+        stride: u64,
     },
     Table {
         constants: Constants,

@@ -6,13 +6,13 @@ use crate::math::spectrum::precise_dft;
 use crate::problem::Precision;
 use rustfft::num_complex::Complex64;
 
-/// For each k of `rows`, column i is w^(k * (first + step * i)) for w = exp(-2πi / order).
+/// For each k of `rows`, column i is w^(k * (first + stride * i)) for w = exp(-2πi / order).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Roots {
     pub order: u64,
     pub rows: Vec<u64>,
     pub first: u64,
-    pub step: u64,
+    pub stride: u64,
     pub columns: u64,
     /// Entries are stored less 1, which keeps the low bits of roots close to 1.
     pub less_one: bool,
@@ -101,7 +101,7 @@ impl Roots {
     fn values(&self) -> Vec<Complex64> {
         let circle = Circle::new(self.order);
         let entry = |row, column| {
-            let [re, im] = circle.root(multiply_modulo(row, self.first + self.step * column, self.order));
+            let [re, im] = circle.root(multiply_modulo(row, self.first + self.stride * column, self.order));
             Complex64::new((re - f64::from(self.less_one).into()).high, im.high)
         };
         self.rows.iter().flat_map(|&row| (0..self.columns).map(move |column| entry(row, column))).collect()

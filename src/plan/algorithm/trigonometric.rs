@@ -32,7 +32,7 @@ pub fn around(dft: Vec<Step>, kind: Kind, dim: Dim, n: u64) -> Vec<Step> {
     use Step::{Load, Store};
     let reorder = |order| Stage::Reorder { dim, extent: n, order };
     let rotation =
-        |extent, order, first, step| multiply(Factor::Rotation { dim, extent, order, first, step });
+        |extent, order, first, stride| multiply(Factor::Rotation { dim, extent, order, first, stride });
     let window = |extent, start| Stage::Window { dim, extent, window: Window { start, count: n, tail: 0 } };
     let twice = Stage::PowerOfTwo { power: 1, only_at: None };
     let half_complex = Stage::HalfComplex { dim, length: n };
