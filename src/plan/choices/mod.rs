@@ -6,10 +6,10 @@
 //! Its text has a section for the methods, one for the cuts, and one for each launch:
 //!
 //! ```text
-//! 16x16 & 8 | 16x8 / phases 2+1 / group 256 registers 64: lines 1 copy-in + lines 16
+//! 16x15x8 & 3 | 20x18 / phases 2+1 / group 384 registers 80: lines 1 + lines 16
 //! ```
 //!
-//! Here one DFT has two rounds of radix 16, and the other is split over two passes. Of those three phases, the
+//! Here rows of 1920 points take three rounds, and columns of 1080 are split in two. Of those three phases, the
 //! first two share a pass. Both passes run in one launch, the second trailing the first.
 
 mod parse;

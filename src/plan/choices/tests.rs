@@ -1,5 +1,6 @@
 use super::Choices;
 use crate::device::amount::Weights;
+use crate::device::Forced;
 use crate::plan::launch::limits::Limits;
 use crate::plan::{search, Plan};
 use crate::schedule::Schedule;
@@ -53,7 +54,23 @@ fn the_best_few_differ_in_methods_and_in_sizes() {
 }
 
 #[test]
-fn an_estimate_is_at_least_the_time_of_moving_the_data() {
+fn a_device_can_force_a_rank_or_a_text() {
+    let ((problem, usage), mut device) = (samples::problem("c2c f32 4096 512"), samples::device("h100"));
+    let third = best("h100", "c2c f32 4096 512", 32).remove(2).to_string();
+    for forced in [Forced::Rank(2), Forced::Choices(third.clone())] {
+        device.forced = Some(forced);
+        let description = Schedule::new(&problem, usage, &device).unwrap().describe(1);
+        assert!(description.ends_with(&format!("choices: {third}\n")), "{description}");
+    }
+    device.forced = Some(Forced::Rank(32));
+    assert_eq!(
+        Schedule::new(&problem, usage, &device).unwrap_err().message,
+        "the search has no plan of rank 32"
+    );
+}
+
+#[test]
+fn one_easy_sweep_is_estimated_at_about_a_copy() {
     let ((problem, usage), device) = (samples::problem("c2c f32 1024 512"), samples::device("h100"));
     let limits = Limits::new(&problem, &device);
     let plan = Plan::build(&problem, usage, &limits, best("h100", "c2c f32 1024 512", 1).remove(0)).unwrap();

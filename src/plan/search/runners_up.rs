@@ -12,6 +12,7 @@ use crate::plan::cost::rough::Prices;
 use crate::plan::launch::limits::Limits;
 use crate::plan::passes::route::Route;
 use crate::problem::{Problem, Usage};
+use std::collections::VecDeque;
 
 /// The estimate of each launch of a plan for a GPU.
 pub fn estimates(plan: &Plan, problem: &Problem, limits: &Limits) -> Vec<Estimate> {
@@ -46,9 +47,9 @@ pub fn after(
         &mut reordered.into_iter().filter_map(|outline| completed(outline, Trailing::WhereFaster)),
     ];
 
-    let (mut found, mut kinds) = (vec![first.clone()], std::collections::VecDeque::from(kinds));
-    while let Some(kind) = kinds.pop_front().filter(|_| found.len() < count) {
-        if let Some(other) = kind.filter(|other| !found.contains(other)).next() {
+    let (mut found, mut kinds) = (vec![first.clone()], VecDeque::from(kinds));
+    while let Some(mut kind) = kinds.pop_front().filter(|_| found.len() < count) {
+        if let Some(other) = Iterator::find(&mut kind, |other| !found.contains(other)) {
             found.push(other);
             kinds.push_back(kind);
         }
