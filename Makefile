@@ -95,7 +95,7 @@ demo:
 
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
--include c_tests/released/released.mk src/ptxas/ptxas.mk
+-include c_tests/released/released.mk src/ptxas/ptxas.mk bench/weights/weights.mk
 
 test-rust:
 	$(CARGO) test --workspace
@@ -119,11 +119,12 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --package clfftx -- -D warnings
+	$(CARGO) clippy --package clfftx --features tuning --example weights -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --package clfftx --no-deps
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
 	@$(MAKE) -s build/linters/bin/mypy
 	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
-	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/*.py
+	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/weights/*.py
 
 build/linters/bin/mypy:
 	python3 -m venv build/linters

@@ -1,13 +1,13 @@
 //! What `bench/weights` needs of the planner. It is no part of the library's interface.
 #![forbid(unsafe_code)]
 
-pub use crate::error::Error;
 pub use crate::kernel::{Argument, Kernel};
 pub use crate::plan::cost::estimate::Estimate;
 pub use crate::plan::Choices;
 pub use crate::schedule::Schedule;
 
 use crate::device::Device;
+use crate::error::Result;
 use crate::plan::algorithm::flow::side_layout;
 use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::launch::limits::Limits;
@@ -48,16 +48,16 @@ impl Case {
         Limits::new(&self.problem, &self.device)
     }
 
-    pub fn best(&self, count: usize) -> Result<Vec<Choices>, Error> {
+    pub fn best(&self, count: usize) -> Result<Vec<Choices>> {
         search::best(&self.problem, self.usage, &self.limits(), count)
     }
 
-    pub fn schedule(&self, choices: Choices) -> Result<Schedule, Error> {
+    pub fn schedule(&self, choices: Choices) -> Result<Schedule> {
         Ok(Schedule::replay(&self.problem, self.usage, &self.device, choices)?.0)
     }
 
     /// One for each launch.
-    pub fn estimates(&self, choices: Choices) -> Result<Vec<Estimate>, Error> {
+    pub fn estimates(&self, choices: Choices) -> Result<Vec<Estimate>> {
         let plan = Plan::build(&self.problem, self.usage, &self.limits(), choices)?;
         Ok(search::estimates(&plan, &self.problem, &self.limits()))
     }

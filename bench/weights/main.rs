@@ -22,8 +22,8 @@ struct Entry {
     plans: Vec<(Option<f64>, Choices)>,
 }
 
-fn explained<T>(result: std::result::Result<T, clfftx::tuning::Error>, case: &str) -> Result<T> {
-    result.map_err(|error| format!("{case}: {error:?}").into())
+fn explained<T>(result: std::result::Result<T, clfftx::Error>, case: &str) -> Result<T> {
+    result.map_err(|error| format!("{case}: {error}").into())
 }
 
 /// Hands over each entry as soon as it is complete, so that commands in a pipe work side by side.
@@ -79,10 +79,8 @@ fn print_amounts(entry: Entry) -> Result<()> {
         let launches: Vec<_> =
             estimates.iter().map(|own| own.amounts.0.map(|each| each / case.copy_time())).collect();
         let resident: Vec<_> = estimates.iter().map(|own| own.resident).collect();
-        println!(
-            r#"{{"case": {:?}, "choices": {text:?}, "time": {time}, "resident": {resident:?}, "amounts": {launches:?}}}"#,
-            entry.case
-        );
+        let plan = format!(r#""case": {:?}, "choices": {text:?}, "time": {time}"#, entry.case);
+        writeln!(stdout(), r#"{{{plan}, "resident": {resident:?}, "amounts": {launches:?}}}"#)?;
     }
     Ok(())
 }
