@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 /// One name for each arm of `kinds`.
 const STATEMENTS: &str = "Butterfly Store Prefetch When Repeat Barrier IssueLoads TakeTicket Await Signal \
-    Load Add Subtract Multiply Nudge Parts Double Scale Orient Select";
+    Load Add Subtract Multiply Nudge Parts PowerOfTwo Scale Orient Select";
 
 #[derive(Default)]
 pub struct Coverage {

@@ -29,7 +29,7 @@ const REALISTIC: [&str; 9] = [
 /// Assembled where they bring a new form: 64-bit indices, and the stores of tiles that fill the cache.
 const RARE: [&str; 6] = [
     "c2c f32 100 0 strided batch=60000000",
-    "c2c f32 6x1024 0 strided batch=6000000000",
+    "c2c f32 6x1024 0 strided batch=5000000000",
     "r2c f32 17179869184 0",
     "dct2 f32 17179869184 0",
     "c2c f64 8192 512",
