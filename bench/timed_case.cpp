@@ -6,7 +6,7 @@ static bool is_for_tests_only(const Case &c) {
     for (const Side *side : {&c.input, &c.output})
         if (side->has_callback || side->capacity || Storage{side->storage}.is_integer()) return true;
     return c.fill != Fill::random || c.next_batch || c.repeats > 1 || c.same_buffer || c.restricted || c.exact ||
-           !c.refusal.empty();
+           c.in_host_memory || c.has("magnitude") || !c.refusal.empty();
 }
 
 TimedCase::TimedCase(const std::string &text) : Case(parse(text)) {

@@ -44,13 +44,3 @@ FUNCTION cx clfftx_make(part re, part im) {
 
 // a * (1 + b) for a small b, with one rounding at a's magnitude.
 #define nudge(a, b) make(a.x + madd(a.x, b.x, -(a.y * b.y)), a.y + madd(a.x, b.y, a.y * b.x))
-
-// a / |a|, or 0. Dividing by the larger part first keeps the squares from overflowing or vanishing.
-#define unit clfftx_unit
-FUNCTION cx unit(cx a) {
-    const part larger = fmax(fabs(a.x), fabs(a.y));
-    const part divisor = larger == (real)0 ? (part)(1) : larger;
-    const part re = a.x / divisor, im = a.y / divisor;
-    const part magnitude = sqrt(fmax(re * re + im * im, (part)(0.5f)));
-    return make(re / magnitude, im / magnitude);
-}

@@ -143,7 +143,12 @@ CLFFTAPI clfftStatus clfftxGetPlanStorage(clfftPlanHandle plan, clfftxSide side,
  * interleaved complex, Hermitian for real data, real for cosine and sine kinds.
  * They are ordered by batch (with CLFFTX_FILTERS_PER_BATCH), then by filter,
  * then by matrix entry, row by row. Output channel r is the sum over c of
- * entry (r, c) times input channel c. The plan retains the buffer. */
+ * entry (r, c) times input channel c. The plan retains the buffer.
+ *
+ * For real data the default is packed rows of length/2 + 1 bins. That is NOT
+ * what a real plan writes with its default strides, whose rows are full-width:
+ * give that plan packed output strides, or give its strides here. A buffer of
+ * exactly the full-width size gets a warning in the log (CLFFTX_LOG=1). */
 typedef struct clfftxConvolution_ {
     size_t size;
     cl_mem spectra;

@@ -14,6 +14,8 @@ pub struct Assumptions {
     pub wide: bool,
     /// The output's buffers are the input's, so one argument can serve both.
     pub shares_buffers: bool,
+    /// The caller's buffers are aligned for pairs of their scalars.
+    pub aligned: bool,
 }
 
 /// An array that a kernel loads from or stores to.
@@ -81,13 +83,22 @@ pub struct Kernel {
     pub source: String,
     /// The same program as PTX, to be built as a binary in the source's place.
     pub assembly: Option<String>,
+    /// The source with all of a user's texts in one scope, to be tried if they do not build apart.
+    pub shared_source: Option<String>,
+    /// What it builds to depends on files, so it must never come from a cache.
+    pub includes_files: bool,
     pub options: String,
     pub group_size: u64,
     pub arguments: Vec<Argument>,
 }
 
 impl Kernel {
-    /// What the driver is given. It alone decides the binary.
+    /// All that decides the binary, unless the kernel includes files.
+    pub fn key(&self) -> String {
+        [self.text(), self.shared_source.as_deref().unwrap_or_default()].concat()
+    }
+
+    /// What the driver is given.
     pub fn text(&self) -> &str {
         self.assembly.as_ref().unwrap_or(&self.source)
     }

@@ -8,6 +8,7 @@ use crate::ir::Program;
 use crate::kernel::{Assumptions, REGIONS};
 use crate::lower;
 use crate::plan::algorithm::shape::{Dim, End};
+use crate::plan::cost::policy::batch_range;
 use crate::plan::launch::limits::Limits;
 use crate::plan::launch::scratch::ScratchNeeds;
 use crate::plan::{search, Choices, Plan};
@@ -44,6 +45,7 @@ pub struct Schedule {
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
     plan: Plan,
+    batch_range: usize,
     /// What the same passes need if the output cannot hold the data between them.
     scratch_without_output: Option<ScratchNeeds>,
 }
@@ -94,18 +96,27 @@ impl Schedule {
         let shares_buffers = usage.aliasing == Aliasing::InPlace
             && programs.len() == 1
             && problem.input.planes() == problem.output.planes();
-        let assumptions = Assumptions { wide, shares_buffers };
+        let assumptions = Assumptions { wide, shares_buffers, aligned: usage.aligned };
         let kernels = programs
             .iter()
             .map(|program| back::kernel(program, problem, device, &tables, assumptions))
             .collect();
         let scratch_without_output = search::scratch_without_output(&plan, problem, usage, &limits);
-        Ok((Self { kernels, tables, plan, scratch_without_output }, programs))
+        Ok((
+            Self { kernels, tables, plan, batch_range: batch_range(problem, device), scratch_without_output },
+            programs,
+        ))
     }
 
     /// Whether this schedule also solves `problem`, which differs from its own at most in the batch count.
     pub fn serves(&self, problem: &Problem) -> bool {
-        problem.batch.count <= self.plan.largest_batch
+        let batch = problem.batch.count;
+        batch <= self.plan.largest_batch && batch.is_multiple_of(self.plan.scratch.batch_multiple)
+    }
+
+    /// Whether it also solves it about as fast as a new schedule would. `device` is the one that it was made for.
+    pub fn suits(&self, problem: &Problem, device: &Device) -> bool {
+        self.serves(problem) && batch_range(problem, device) == self.batch_range
     }
 
     pub fn scratch_bytes(&self, batch: u64) -> u64 {

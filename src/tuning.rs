@@ -8,8 +8,10 @@ pub use crate::schedule::Schedule;
 
 use crate::device::Device;
 use crate::error::Result;
+use crate::math::threads::Threads;
 use crate::plan::algorithm::flow::side_layout;
 use crate::plan::algorithm::shape::{Dim, End};
+use crate::plan::algorithm::table::Table;
 use crate::plan::launch::limits::Limits;
 use crate::plan::{search, Plan};
 use crate::problem::{Aliasing, Domain, Problem, Usage};
@@ -89,4 +91,9 @@ impl Case {
             row: if is_padded { (2 * (length / 2 + 1), length) } else { (1, 1) },
         }
     }
+}
+
+/// What a schedule's table holds.
+pub fn contents(table: &Table) -> Result<Vec<u8>> {
+    Ok(bytemuck::cast_slice(&table.contents(Threads::ONE)?).to_vec())
 }

@@ -82,7 +82,9 @@ impl Timer {
                 kernels.push(opencl3::kernel::Kernel::create(&programs[kernel.text()], &kernel.name)?);
             }
             for table in &schedule.tables {
-                tables.entry(table).or_insert_with(|| table.contents());
+                if !tables.contains_key(table) {
+                    tables.insert(table, clfftx::tuning::contents(table)?);
+                }
             }
             all.push(Built { schedule, kernels });
         }

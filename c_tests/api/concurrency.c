@@ -149,6 +149,32 @@ static void bake_notifier_is_called(void) {
     }
 }
 
+static cl_ulong moment(cl_event event, cl_profiling_info which) {
+    cl_ulong nanoseconds;
+    CHECK_CL(clGetEventProfilingInfo(event, which, sizeof nanoseconds, &nanoseconds, NULL));
+    return nanoseconds;
+}
+
+static void timed_transform_gives_its_first_and_last_launch(void) {
+    Shape shapes[] = {complex_shape(16, 0, 0), shape_needing_scratch()};
+    start(shapes[0]);
+    cl_command_queue queue = new_queue(CL_QUEUE_PROFILING_ENABLE);
+    for (size_t s = 0; s < COUNT(shapes); s++) {
+        Job job = job_new(&device, shapes[s], 1);
+        cl_event first, last;
+        plan = make_plan(device.context, job.shape);
+        CHECK_FFT(clfftxEnqueueTimedTransform(plan, CLFFT_FORWARD, queue, 0, NULL, &first, &last, job.in, 0, NULL, 0, NULL));
+        CHECK_CL(clWaitForEvents(1, &last));
+        job_check(&job, device.queue);
+        CHECK_EQ(first == last, s == 0);
+        CHECK(first == last || moment(first, CL_PROFILING_COMMAND_END) <= moment(last, CL_PROFILING_COMMAND_START));
+        CHECK_CL(spy->release_event(first) || spy->release_event(last));
+        CHECK_EQ(clfftxEnqueueTimedTransform(plan, CLFFT_FORWARD, queue, 0, NULL, NULL, &last, job.in, 0, NULL, 0, NULL),
+                 CLFFT_INVALID_HOST_PTR);
+        job_free(&job);
+    }
+}
+
 static void several_queues_fill_every_event_slot(void) {
     start(shape_needing_scratch());
     cl_command_queue queues[] = {new_queue(0), new_queue(0), new_queue(0)};
@@ -218,4 +244,4 @@ MAIN(CASE(eight_threads_bake_one_plan), CASE(eight_threads_bake_equal_plans), CA
      CASE(one_plan_from_two_threads), CASE(one_plan_on_an_out_of_order_queue),
      CASE(held_transform_does_not_hold_up_another), CASE(bake_while_the_queue_waits), CASE(bake_with_no_queue),
      CASE(bake_notifier_is_called), CASE(several_queues_fill_every_event_slot), CASE(compile_blocks_no_other_context),
-     CASE(enqueue_blocks_no_other_plan))
+     CASE(enqueue_blocks_no_other_plan), CASE(timed_transform_gives_its_first_and_last_launch))

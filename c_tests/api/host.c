@@ -47,6 +47,38 @@ static void logs_when_asked(void) {
     CHECK(strstr(read_file("output"), "4242"));
 }
 
+static void log_file_takes_the_log_and_names_each_plan(void) {
+    unsetenv("CLFFTX_LOG");
+    setenv("CLFFTX_LOG_FILE", "log", 1);
+    CHECK(process_succeeded(start_process(succeed_and_fail_into_a_file)));
+    CHECK(process_succeeded(start_process(succeed_and_fail_into_a_file)));
+    CHECK(!*read_file("output"));
+    open_device();
+    const char *log = read_file("log"), *first = strstr(log, "4242");
+    CHECK(first && strstr(first + 1, "4242"));
+    const char *words[] = {"[16 ", "interleaved", "f32", "batch 1", strstr(device.name, ": ") + 2};
+    for (size_t w = 0; w < COUNT(words); w++)
+        if (!strstr(log, words[w])) FAIL("no \"%s\" in: %s", words[w], log);
+}
+
+static int warns_of_spectra(size_t bins_in_a_row) {
+    Shape shape = shape_between(CLFFT_REAL, CLFFT_HERMITIAN_INTERLEAVED, 16, 16, 0);
+    clfftPlanHandle plan = make_plan(device.context, shape);
+    cl_mem spectra = make_buffer(&device, bins_in_a_row * 16 * sizeof(cl_float2), NULL);
+    CHECK_FFT(clfftxSetPlanConvolution(plan, &(clfftxConvolution){.size = sizeof(clfftxConvolution), .spectra = spectra}));
+    CHECK_CL(clReleaseMemObject(spectra));
+    CHECK_FFT(clfftSetPlanOutStride(plan, CLFFT_2D, shape.in.strides));
+    CHECK_FFT(bake(plan));
+    return strstr(read_file("log"), "full-width") != NULL;
+}
+
+static void full_width_spectra_get_a_warning(void) {
+    setenv("CLFFTX_LOG_FILE", "log", 1);
+    open_device();
+    CHECK(!warns_of_spectra(9));
+    CHECK(warns_of_spectra(16));
+}
+
 static void start_dumping(void) {
     clfftSetupData setup = {.debugFlags = CLFFT_DUMP_PROGRAMS};
     avoid_retries();
@@ -102,5 +134,6 @@ static void locale_with_decimal_commas(void) {
     CHECK(strcmp(german, plain) == 0);
 }
 
-MAIN(CASE(silent_and_leaves_no_files), CASE(logs_when_asked), CASE(dumped_programs_compile),
+MAIN(CASE(silent_and_leaves_no_files), CASE(logs_when_asked),
+     CASE(log_file_takes_the_log_and_names_each_plan), CASE(full_width_spectra_get_a_warning), CASE(dumped_programs_compile),
      CASE(failed_dump_is_no_error), CASE(no_memory_request_is_a_hint), CASE(locale_with_decimal_commas))

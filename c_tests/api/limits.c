@@ -17,7 +17,7 @@ static long peak_resident_mib(void) {
 }
 
 /* The cap is on top of the driver's own address space, which can be far larger. */
-static void start_capped(void) {
+static void start_with_room(size_t bytes) {
     size_t pages;
     start_spy();
     spy->skip_kernels = 1;
@@ -26,10 +26,12 @@ static void start_capped(void) {
     FILE *sizes = fopen("/proc/self/statm", "r");
     CHECK(sizes && fscanf(sizes, "%zu", &pages) == 1);
     fclose(sizes);
-    rlim_t cap = pages * (size_t)getpagesize() + POWER(30);
+    rlim_t cap = pages * (size_t)getpagesize() + bytes;
     CHECK_EQ(setrlimit(RLIMIT_AS, &(struct rlimit){cap, cap}), 0);
     resident_at_start = peak_resident_mib();
 }
+
+static void start_capped(void) { start_with_room(POWER(30)); }
 
 static void check_little_memory_was_used(void) { CHECK(peak_resident_mib() - resident_at_start < 64); }
 
@@ -99,13 +101,26 @@ static void planning_below_the_limits_stays_small(void) {
     check_little_memory_was_used();
 }
 
-/* Its tables may fit the device and yet not the host: either way the process lives. */
-static void large_prime_under_the_cap(void) {
-    start_capped();
-    clfftStatus status = bake(make_plan(device.context, complex_shape(33554467, 0, 0)));
-    printf("%d, %s\n", status, clfftxGetErrorMessage());
+static struct {
+    size_t length, room;
+} tight;
+
+static void bake_in_tight_room(void) {
+    start_with_room(tight.room);
+    clfftStatus status = bake(make_plan(device.context, complex_shape(tight.length, 0, 0)));
+    printf("%zu in %zu MiB: %d\n", tight.length, tight.room >> 20, status);
     CHECK(status == CLFFT_SUCCESS || status == CLFFT_OUT_OF_HOST_MEMORY || status == CLFFT_MEM_OBJECT_ALLOCATION_FAILURE);
 }
 
+/* Their tables may fit the device and yet not the host: wherever the room ends, the process lives. */
+static void large_primes_under_a_cap(void) {
+    size_t cases[][2] = {{33554467, 1024}, {5000011, 700}, {5000011, 400}, {5000011, 250}, {5000011, 170},
+                         {5000011, 100},   {5000011, 30},  {7340033, 200}, {7340033, 130}};
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        tight.length = cases[c][0], tight.room = cases[c][1] << 20;
+        CHECK(process_succeeded(start_process(bake_in_tight_room)));
+    }
+}
+
 MAIN(CASE(past_the_limits), CASE(past_the_devices_memory), CASE(too_many_axes_and_too_much_text),
-     CASE(planning_below_the_limits_stays_small), CASE(large_prime_under_the_cap))
+     CASE(planning_below_the_limits_stays_small), CASE(large_primes_under_a_cap))

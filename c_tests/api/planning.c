@@ -2,11 +2,14 @@
 #include "fixture.h"
 #include "spy.h"
 
-static void start(void) {
-    setenv("CLFFTX_DEVICE_PROFILE", "assembly=0", 1); /* PTX goes in as a binary, which is not counted */
+static void start_as(const char *profile) {
+    setenv("CLFFTX_DEVICE_PROFILE", profile, 1);
     start_spy();
     open_device();
 }
+
+/* PTX goes in as a binary, which is not counted. */
+static void start(void) { start_as("assembly=0"); }
 
 static void second_plan_compiles_nothing(void) {
     start();
@@ -34,8 +37,9 @@ static void plan_made_for_each_transform_compiles_once(void) {
     for (int round = 0; round < 5; round++) check_shape(complex_shape(16, 0, 0));
 }
 
+/* A CPU's kernels suit every batch. */
 static void batch_scale_and_direction_compile_nothing(void) {
-    start();
+    start_as("cpu,assembly=0");
     Shape shapes[] = {complex_shape(16, 0, 0), complex_shape(60, 48, 0), shape_needing_scratch()};
     size_t batches[] = {2, 1, 3, 64, 300, 1};
     for (size_t s = 0; s < COUNT(shapes); s++) {
@@ -55,6 +59,48 @@ static void batch_scale_and_direction_compile_nothing(void) {
             CHECK_FFT(bake(plan));
             check_plan(plan, shape);
         }
+    }
+}
+
+static void set_batch(clfftPlanHandle plan, size_t batch, char passes[static 4096]) {
+    CHECK_FFT(clfftSetPlanBatchSize(plan, batch));
+    CHECK_FFT(bake(plan));
+    CHECK_FFT(clfftxDescribePlan(plan, CLFFTX_PASSES, 4096, passes, NULL));
+}
+
+static void grown_plan_is_as_good_as_a_fresh_one_and_keeps_both(void) {
+    char small[4096], grown[4096], fresh[4096];
+    start_as("gpu,local=16384,cache=33554432,assembly=0");
+    spy->skip_kernels = 1;
+    clfftPlanHandle plan = make_plan(device.context, complex_shape(128, 128, 0));
+    set_batch(plan, 1, small);
+    long compiles = spy->compiles;
+    set_batch(plan, 1024, grown);
+    CHECK(spy->compiles > compiles);
+    set_batch(make_plan(device.context, complex_shape(128, 128, 0)), 1024, fresh);
+    CHECK(strcmp(grown, fresh) == 0);
+
+    for (size_t batch = 1; batch <= 1024; batch++) set_batch(plan, batch, fresh);
+    CHECK(spy->compiles <= 6 * compiles);
+    spy->before = forbid_compiling;
+    for (size_t call = 0; call < 200; call++) set_batch(plan, 1 + call * 389 % 1024, fresh);
+}
+
+/* Programs size it once, for their largest batch. */
+static void temporary_buffer_serves_every_smaller_batch(void) {
+    start_as("gpu");
+    Shape shape = shape_between(CLFFT_HERMITIAN_INTERLEAVED, CLFFT_REAL, 128, 128, 0);
+    shape.batch = 96;
+    clfftPlanHandle plan = make_plan(device.context, shape);
+    CHECK_FFT(bake(plan));
+    size_t bytes = temporary_bytes(plan);
+    cl_mem temporary = make_buffer(&device, bytes ? bytes : 1, NULL);
+    for (; shape.batch; shape.batch /= 8) {
+        Job job = job_new(&device, shape, 1);
+        CHECK_FFT(clfftSetPlanBatchSize(plan, shape.batch));
+        CHECK_FFT(clfftEnqueueTransform(plan, shape.direction, 1, &device.queue, 0, NULL, NULL, job.in, job.out, temporary));
+        job_check(&job, device.queue);
+        job_free(&job);
     }
 }
 
@@ -108,4 +154,5 @@ static void caches_are_bounded(void) {
 
 MAIN(CASE(second_plan_compiles_nothing), CASE(plan_made_for_each_transform_compiles_once),
      CASE(batch_scale_and_direction_compile_nothing), CASE(given_its_temporary_buffer_an_enqueue_allocates_nothing),
+     CASE(grown_plan_is_as_good_as_a_fresh_one_and_keeps_both), CASE(temporary_buffer_serves_every_smaller_batch),
      CASE(own_scratch_is_allocated_once), CASE(caches_are_bounded))

@@ -21,7 +21,7 @@ struct Window {
 
 // Its indices, in this order: the axes, the channel, the filter, the loops, the batch.
 struct Side {
-    bool is_planar = false, has_callback = false, has_local_memory = false, broadcasts = false;
+    bool is_planar = false, has_callback = false, has_local_memory = false, has_barrier = false, broadcasts = false;
     clfftxStorage storage = CLFFTX_NATIVE;
     size_t offset = 0, step = 1, gap = 0, capacity = 0;
     std::vector<size_t> order, strides;
@@ -49,7 +49,8 @@ struct Case {
     Fill fill = Fill::random;
     bool is_double = false, is_fast = false, only_forward = false, only_backward = false;
     bool in_place = false, same_buffer = false, unaligned = false, default_strides = false, transposed = false;
-    bool restricted = false, own_scratch = false, float_scales = false, exact = false;
+    bool restricted = false, own_scratch = false, float_scales = false, exact = false, in_host_memory = false;
+    double magnitude = 1; // of the input and of the filters
     std::optional<double> forward_scale, backward_scale;
 
     bool convolves = false, has_function = false;

@@ -43,6 +43,18 @@ Buffer buffer_with(const TestDevice &device, const Bytes &data, cl_mem_flags fla
     return buffer;
 }
 
+Buffer host_buffer_with(const TestDevice &device, const Bytes &data, size_t alignment, cl_mem_flags flags) {
+    void *memory;
+    if (posix_memalign(&memory, 256, alignment + data.size())) throw std::bad_alloc();
+    void *start = memcpy(static_cast<char *>(memory) + alignment, data.data(), data.size());
+    cl_int status;
+    cl_mem buffer = clCreateBuffer(device.context, flags | CL_MEM_USE_HOST_PTR, data.size(), start, &status);
+    check_opencl(status, "clCreateBuffer");
+    if (is_simulator(device)) clRetainMemObject(buffer);
+    clSetMemObjectDestructorCallback(buffer, [](cl_mem, void *memory) { free(memory); }, memory);
+    return {buffer, clReleaseMemObject};
+}
+
 Bytes download(const TestDevice &device, const Buffer &buffer, size_t bytes) {
     Bytes data(bytes);
     check_opencl(clEnqueueReadBuffer(device.queue, buffer.get(), CL_TRUE, 0, bytes, data.data(), 0, nullptr, nullptr),

@@ -41,6 +41,7 @@ void set_side_word(Side &side, const std::string &key, const std::string &value)
     static const std::map<std::string, bool Side::*> flags = {{"planar", &Side::is_planar},
                                                               {"callback", &Side::has_callback},
                                                               {"local", &Side::has_local_memory},
+                                                              {"barrier", &Side::has_barrier},
                                                               {"broadcast", &Side::broadcasts}};
     static const std::map<std::string, size_t Side::*> numbers = {
         {"offset", &Side::offset}, {"step", &Side::step}, {"gap", &Side::gap}, {"capacity", &Side::capacity}};
@@ -52,6 +53,7 @@ void set_side_word(Side &side, const std::string &key, const std::string &value)
     else if (key == "window") side.given_windows = parse_windows(value);
     else if (numbers.count(key)) side.*numbers.at(key) = parse_count(value);
     else side.*look_up(flags, key) = true;
+    side.has_local_memory |= side.has_barrier;
     side.has_callback |= side.has_local_memory;
 }
 
@@ -69,6 +71,7 @@ void set_word(Case &c, const std::string &key, const std::string &value) {
                                                               {"own-scratch", &Case::own_scratch},
                                                               {"float-scales", &Case::float_scales},
                                                               {"exact", &Case::exact},
+                                                              {"host-memory", &Case::in_host_memory},
                                                               {"conv", &Case::convolves}};
     static const std::map<std::string, size_t Case::*> numbers = {{"batch", &Case::batch},
                                                                   {"next-batch", &Case::next_batch},
@@ -95,6 +98,7 @@ void set_word(Case &c, const std::string &key, const std::string &value) {
     else if (key == "loops") c.loops = parse_counts(value, 'x');
     else if (key == "kinds") c.kinds = parse_kinds(value);
     else if (key == "data") c.fill = look_up(fills, value);
+    else if (key == "magnitude") c.magnitude = std::stod(value);
     else if (key == "fscale") c.forward_scale = std::stod(value);
     else if (key == "bscale") c.backward_scale = std::stod(value);
     else if (key == "profile") c.profile = value;

@@ -49,10 +49,15 @@ Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap
     return data;
 }
 
+Buffer case_buffer(const TestDevice &device, const Case &c, const Side &side, const Bytes &data, cl_mem_flags flags) {
+    if (!c.in_host_memory) return buffer_with(device, data, flags);
+    return host_buffer_with(device, data, Storage{c.storage_of(side)}.bytes(), flags);
+}
+
 Attachments::Attachments(const TestDevice &device, const Reference &reference) {
     const Case &c = reference.c;
     if (c.convolves)
-        filters = buffer_with(device, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
+        filters = case_buffer(device, c, {}, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
     for (const Dense &spectrum : reference.function_buffers)
         function_buffers.push_back(buffer_with(device, spectra_bytes(c, {spectrum}, 0), CL_MEM_READ_ONLY));
 }

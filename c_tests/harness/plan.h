@@ -11,6 +11,9 @@ inline void set_up(const Module &library) {
 }
 
 // The buffers that a plan's settings name.
+// Where the case wants its buffers.
+Buffer case_buffer(const TestDevice &device, const Case &c, const Side &side, const Bytes &data, cl_mem_flags flags);
+
 struct Attachments {
     Attachments(const TestDevice &device, const Reference &reference);
 

@@ -132,7 +132,7 @@ Reference::Reference(const Case &c) : c(c) {
     };
     size_t sets = c.convolution_flags & CLFFTX_FILTERS_PER_BATCH ? c.items() : 1, width = c.spectrum_extents()[0];
     for (size_t index = 0; c.convolves && index < sets * c.filters * c.matrix_entries(); index++) {
-        Dense &filter = filters.emplace_back(random_spectrum(1 / std::sqrt(round_trip_gain(c))));
+        Dense &filter = filters.emplace_back(random_spectrum(c.magnitude / std::sqrt(round_trip_gain(c))));
         // Zeros, which normalisation must survive.
         if ((c.convolution_flags & CLFFTX_CROSS_POWER) && width > 1)
             for (size_t bin = 1; bin < filter.size(); bin += width) filter[bin] = 0;

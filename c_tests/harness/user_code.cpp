@@ -8,6 +8,15 @@ constexpr char INPUT_DECOYS[] =
 constexpr char OUTPUT_DECOYS[] =
     "#define lds -\ntypedef short real2;\nint store(real2 twiddle) { return lds twiddle; }\n";
 
+// Spoils the factor unless the whole group makes this call together.
+constexpr char ROLL_CALL[] = "    volatile __local int *present = (__local int *)shared;\n"
+                             "    if (get_local_id(0) == 0) *present = 0;\n"
+                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                             "    atomic_inc(present);\n"
+                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                             "    factor += *present - (int)get_local_size(0);\n"
+                             "    barrier(CLK_LOCAL_MEM_FENCE);\n";
+
 std::string scalar_type(const Case &c) { return c.is_double ? "double" : "float"; }
 
 } // namespace
@@ -33,7 +42,8 @@ std::string callback_source(const Case &c, bool is_input) {
     if (!is_input) source += is_planar ? format(", %s re, %s im", type, type) : ", " + element + " value";
     if (side.has_local_memory) source += ", __local void *shared";
     source += ") {\n    atomic_inc((volatile __global uint *)user + offset);\n    int factor = offset % 3 ? 2 : -1;\n";
-    if (side.has_local_memory)
+    if (side.has_barrier) source += ROLL_CALL;
+    else if (side.has_local_memory)
         source += format("    int slot = %d - (int)get_local_id(0);\n"
                          "    volatile __local int *slots = (__local int *)shared;\n"
                          "    if (slot >= 0) slots[slot] = factor, factor = slots[slot];\n",

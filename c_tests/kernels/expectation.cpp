@@ -29,7 +29,7 @@ Expectation::Expectation(const Case &c, size_t guard)
 
 void Expectation::fill_input() {
     // Large enough that an integer output shows more than its last bit, and sometimes saturates.
-    double amplitude = out.storage.is_integer() ? out.storage.most() / 4 : 1;
+    double amplitude = out.storage.is_integer() ? out.storage.most() / 4 : c.magnitude;
     double least = in.storage.is_integer() ? in.storage.least() : -amplitude;
     double range = in.storage.is_integer() ? in.storage.most() - least : 2 * amplitude;
     const Random start(1);

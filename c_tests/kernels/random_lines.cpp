@@ -113,7 +113,7 @@ class Draw {
             // Rounded input can make a bin exactly 0, which has no phase to normalise.
             bool may_narrow = !(is_normalised && side == "in.");
             if (sometimes(0.15)) {
-                line += " " + side + (random.chance(0.4) ? "local" : "callback");
+                line += " " + side + random.pick<const char *>({"callback", "callback", "local", "barrier"});
                 if (!shares && may_narrow) add(0.2, side + "type=half");
             } else if (may_narrow && sometimes(0.15)) {
                 line += " " + side + "type=" +
@@ -122,7 +122,7 @@ class Draw {
                              : random.pick<const char *>({"u8", "u16", "s16"}));
             }
         }
-        if (!shares && rarity == 1) add(0.04, "in.broadcast");
+        if (!shares && rarity == 1) add(0.04, "in.broadcast"), add(0.1, "host-memory");
     }
 
     void draw_strides(const std::string &side) {

@@ -82,10 +82,10 @@ class Trial {
         plan.state(c, attachments);
     }
 
-    std::vector<Buffer> buffers_with(const Planes &planes, cl_mem_flags restriction) const {
+    std::vector<Buffer> buffers_with(const Side &side, const Planes &planes, cl_mem_flags restriction) const {
         std::vector<Buffer> buffers;
         for (const Bytes &plane : planes)
-            buffers.push_back(buffer_with(device, plane, c.restricted ? restriction : CL_MEM_READ_WRITE));
+            buffers.push_back(case_buffer(device, c, side, plane, c.restricted ? restriction : CL_MEM_READ_WRITE));
         return buffers;
     }
 
@@ -96,13 +96,15 @@ class Trial {
     }
 
     Planes transform(clfftDirection direction) {
-        std::vector<Buffer> input = buffers_with(expectation.input, CL_MEM_READ_ONLY);
-        std::vector<Buffer> output = c.shares_buffers() ? input : buffers_with(expectation.output, CL_MEM_WRITE_ONLY);
+        std::vector<Buffer> input = buffers_with(c.input, expectation.input, CL_MEM_READ_ONLY);
+        std::vector<Buffer> output =
+            c.shares_buffers() ? input : buffers_with(c.output, expectation.output, CL_MEM_WRITE_ONLY);
         size_t scratch_bytes = c.own_scratch ? 0 : plan.scratch_bytes();
         Bytes dirt = sentinels(scratch_bytes + guard_bytes(setting), SCRATCH_SENTINEL);
         Buffer scratch;
         if (scratch_bytes)
-            scratch = is_simulator(setting.device) ? create_buffer(device, scratch_bytes) : buffer_with(device, dirt);
+            scratch = is_simulator(setting.device) ? create_buffer(device, scratch_bytes)
+                                                   : case_buffer(device, c, {}, dirt, CL_MEM_READ_WRITE);
         loads.reset();
         stores.reset();
 

@@ -64,6 +64,7 @@ impl Plan {
         let mut plan = self.runtime();
         attached.check(&plan.problem)?;
         *plan.attached_mut() = attached;
+        plan.warn_of_spectra();
         Ok(())
     }
 
@@ -79,6 +80,7 @@ impl Plan {
         let attachment = Attachment::retain(spectra, &plan.site.shared.context, "the spectra buffer")?;
         check_spectra(&plan.problem, attachment.as_ref())?;
         plan.attached_mut().spectra = Some(attachment);
+        plan.warn_of_spectra();
         Ok(())
     }
 }

@@ -18,8 +18,8 @@ pub fn kernel(
     tables: &[Table],
     assumptions: Assumptions,
 ) -> Kernel {
-    let kernel = opencl::kernel(program, problem, device, tables, assumptions.wide);
-    if !device.means.assembly || !ptx::can_assemble(problem) {
+    let kernel = opencl::kernel(program, problem, device, tables, assumptions);
+    if !device.means.assembly || !assumptions.aligned || !ptx::can_assemble(problem) {
         return kernel;
     }
     let (assembly, arguments) = ptx::assemble(program, problem, tables, assumptions);

@@ -109,6 +109,7 @@ impl Device {
                 (self.shared_cache_bytes, self.always_trails) = (bytes, bytes > 0);
             }
             Item::Cache(bytes) => self.shared_cache_bytes = self.shared_cache_bytes.min(bytes),
+            Item::Buffer(bytes) => self.max_allocation = self.max_allocation.min(bytes),
             Item::Force(forced) => self.forced = Some(forced),
         }
     }

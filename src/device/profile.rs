@@ -13,6 +13,7 @@ pub enum Item {
     NoAssembly,
     NoFp64,
     Cache(u64),
+    Buffer(u64),
     Force(Forced),
 }
 
@@ -26,7 +27,8 @@ pub enum Forced {
 }
 
 pub fn parse(profile: &str) -> Result<Vec<Item>> {
-    let known = "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, assembly=0 and cache=BYTES";
+    let known =
+        "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, assembly=0, cache=BYTES and buffer=BYTES";
     let unknown = |text| failure!(INVALID_ARG_VALUE, "CLFFTX_DEVICE_PROFILE has `{text}`; it takes {known}");
     let texts = profile.split(',').map(str::trim).filter(|text| !text.is_empty());
     texts.map(|text| item(text).ok_or_else(|| unknown(text))).collect()
@@ -42,6 +44,7 @@ fn item(text: &str) -> Option<Item> {
         ("assembly", Ok(0)) => Item::NoAssembly,
         ("fp64", Ok(0)) => Item::NoFp64,
         ("cache", Ok(bytes)) => Item::Cache(bytes),
+        ("buffer", Ok(bytes)) => Item::Buffer(bytes),
         ("rank", Ok(rank)) if cfg!(feature = "tuning") => Item::Force(Forced::Rank(rank.try_into().ok()?)),
         ("choices", _) if cfg!(feature = "tuning") => Item::Force(Forced::Choices(value.replace('_', " "))),
         _ => return None,

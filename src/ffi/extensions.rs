@@ -257,6 +257,7 @@ pub fn set_function(handle: usize, function: In<clfftxSpectrumFunction>) -> Resu
         plan.attached.function_buffers = handles[..buffers].iter().map(retain).collect::<Result<_>>()?;
         plan.function_text =
             Some([&code.name, &code.source].map(|text| CString::new(text.as_str()).unwrap_or_default()));
+        plan.expect_code(&code);
         plan.edit().function = Some(SpectrumFunction::new(code).buffers(buffers));
         Ok(())
     })

@@ -8,7 +8,7 @@ use super::settings::Settings;
 use crate::api::{check_device, Job, Plan};
 use crate::error::{ensure, failure, Result};
 use crate::problem::buffers::Attached;
-use crate::problem::{Problem, Role, Transform};
+use crate::problem::{Problem, Role, Transform, UserCode};
 use crate::runtime::cl::{Handle, Queue};
 use crate::runtime::{Attachment, Events, Options, Share, Wanted};
 
@@ -76,6 +76,12 @@ impl CPlan {
     pub fn edit(&mut self) -> &mut Settings {
         self.state = State::Unbaked;
         &mut self.settings
+    }
+
+    /// Setting a text anew reads the files that it includes anew, even if the text is the same.
+    pub fn expect_code(&mut self, code: &UserCode) {
+        self.state = State::Unbaked;
+        self.baked.take_if(|_| code.includes_files);
     }
 
     pub fn retain(&self, buffer: Handle, name: &str) -> Result<Attachment> {

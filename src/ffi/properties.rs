@@ -201,6 +201,7 @@ pub fn set_callback(
         let buffer = user_data.optional().and_then(Handle::non_null);
         plan.attached.user_data[role] =
             buffer.map(|buffer| plan.retain(buffer, "the user data")).transpose()?;
+        plan.expect_code(&callback.code);
         plan.edit().sides[role].callback = Some(callback);
         Ok(())
     })

@@ -4,6 +4,7 @@ use super::case::{check, Case};
 use super::tests::seeds;
 use crate::device::Hardware;
 use crate::error::{Result, Status};
+use crate::plan::algorithm::callers::Callers;
 use crate::plan::launch::limits::Limits;
 use crate::plan::{search, Choices};
 use crate::schedule::Schedule;
@@ -210,7 +211,10 @@ fn invented(rng: &mut Rng, timed: Hardware) -> Hardware {
 #[test]
 fn invented_gpus_get_right_plans_of_whole_waves() {
     let mut waves = BTreeSet::new();
-    for mut case in seeds(0..300).map(case).filter(|case| case.device.cpu_lanes.is_none()) {
+    // Groups that call in step are sized by their work instead.
+    let is_free =
+        |case: &Case| case.device.cpu_lanes.is_none() && Callers::of(&case.problem).in_step == [false; 2];
+    for mut case in seeds(0..300).map(case).filter(is_free) {
         let hardware = invented(&mut Rng::with_seed(case.seed), case.device.hardware);
         case.device.hardware = hardware;
         case.device.local_bytes = case.device.local_bytes.min(hardware.local_bytes);

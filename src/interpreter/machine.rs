@@ -5,6 +5,7 @@ use super::reference::user_function;
 use super::store::{Stamp, Store};
 use crate::ir::index::{Atom, AtomId, Condition, Int, Test, Variable};
 use crate::ir::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
+use crate::math::threads::Threads;
 use crate::problem::{Layout, Problem, Side};
 use crate::schedule::{Launch, Schedule};
 use rustfft::num_complex::Complex64;
@@ -33,6 +34,8 @@ pub enum Event {
     WaitForRoom,
     CrossPower,
     CrossPowerOfZero,
+    /// Of a callback with a barrier, by several work-items.
+    CallInStep,
 }
 
 struct Group<'a, 'b> {
@@ -56,7 +59,8 @@ struct Group<'a, 'b> {
 impl Machine<'_> {
     pub fn run(&mut self, schedule: &Schedule, programs: &[Program]) {
         let (batch, real_bytes) = (self.problem.batch.count, self.problem.precision.bytes());
-        let tables: Vec<_> = schedule.tables.iter().map(|table| table.values()).collect();
+        let tables: Vec<_> =
+            schedule.tables.iter().map(|table| table.values(Threads::ONE).unwrap()).collect();
         self.stores.push(Store::new(schedule.scratch_bytes(batch), real_bytes));
         for (number, launch) in schedule.launches(batch).iter().enumerate() {
             let (program, mut counters) = (&programs[launch.kernel], Counters::default());
@@ -254,6 +258,10 @@ impl Group<'_, '_> {
         }
     }
 
+    fn sum_of_products(&self, factors: &[[Value; 2]], slot: usize) -> Complex64 {
+        factors.iter().map(|&[a, b]| self.get(a, slot) * self.get(b, slot)).sum()
+    }
+
     fn expression(&mut self, expression: &Expression, active: &[usize]) -> Vec<Complex64> {
         let lanes = self.program.lanes as usize;
         let (tests, numbers): (Vec<Condition>, Vec<Int>) = match expression {
@@ -264,8 +272,8 @@ impl Group<'_, '_> {
             }
             _ => (vec![], vec![]),
         };
-        if let Expression::Unit(product) = *expression {
-            let is_zero = self.get(product, active[0] * lanes) == Complex64::default();
+        if let Expression::CrossPower(factors) = expression {
+            let is_zero = self.sum_of_products(factors, active[0] * lanes) == Complex64::default();
             self.machine.events.insert(if is_zero { Event::CrossPowerOfZero } else { Event::CrossPower });
         }
         let tests: Vec<_> = tests.into_iter().map(|test| self.condition(test)).collect();
@@ -286,7 +294,10 @@ impl Group<'_, '_> {
                 Expression::Scale(a) => get(a) * self.machine.scale,
                 Expression::Orient(a) => Complex64::new(get(a).re, get(a).im * self.machine.sign),
                 Expression::Select(_, a, b) => get(if tests[slot % lanes][slot / lanes] { a } else { b }),
-                Expression::Unit(a) => get(a) / get(a).norm().max(f64::MIN_POSITIVE),
+                Expression::CrossPower(ref factors) => {
+                    let sum = self.sum_of_products(factors, slot);
+                    sum / sum.norm().max(f64::MIN_POSITIVE)
+                }
                 Expression::Function { value, .. }
                     if tests[0][slot] && active.binary_search(&slot).is_ok() =>
                 {
@@ -308,6 +319,7 @@ impl Group<'_, '_> {
         for lane in 0..lanes {
             let (index, guard) = access.lanes[lane.min(access.lanes.len() - 1)];
             let (indices, holds) = (self.int(index), self.condition(guard));
+            self.check_step(access.port, active.iter().filter(|&&item| holds[item]).count());
             for &item in active.iter().filter(|&&item| holds[item]) {
                 let (slot, index) =
                     (item * lanes + lane, u64::try_from(indices[item]).expect("no index is negative"));
@@ -319,6 +331,23 @@ impl Group<'_, '_> {
             }
         }
         loaded
+    }
+
+    /// A callback with a barrier is called by the whole group or by none of it.
+    fn check_step(&mut self, port: Port, callers: usize) {
+        let [input, output, _] = self.machine.problem.user_codes();
+        let code = match port {
+            Port::Input => input,
+            Port::Output => output,
+            _ => None,
+        };
+        if code.is_some_and(|code| code.synchronises) && callers > 0 {
+            assert_eq!(
+                callers as u64, self.program.group_size,
+                "every work-item reaches a callback's barrier"
+            );
+            self.machine.events.extend((callers > 1).then_some(Event::CallInStep));
+        }
     }
 
     fn touch(

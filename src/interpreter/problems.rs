@@ -27,7 +27,9 @@ pub fn device(rng: &mut Rng) -> Device {
         // Passes trail each other here without any of NVIDIA's means.
         _ => (Facts::avx2_cpu(), false, format!("gpu,local={local},cache={cache}")),
     };
-    Device::new(&facts, portable, &profile).unwrap()
+    // A small buffer divides the batch.
+    let buffer = pick(rng, &[8192, 65536, u64::MAX, u64::MAX]);
+    Device::new(&facts, portable, &format!("{profile},buffer={buffer}")).unwrap()
 }
 
 /// So little local memory and cache that short transforms take several passes, and a batch goes round the ring.
@@ -69,8 +71,10 @@ fn strides(rng: &mut Rng, extents: &[u64]) -> Vec<u64> {
 }
 
 fn side(rng: &mut Rng, is_real: bool, precision: Precision, extended: bool) -> Side {
-    let code = UserCode { name: "callback".into(), source: String::new() };
-    let callback = one_in(rng, 8).then(|| Callback { code, local_bytes: pick(rng, &[0, 256]) });
+    let callback = one_in(rng, 6).then(|| {
+        let source = pick(rng, &["", "barrier", "barrier", "#include <a.h>", "#include <b.h>"]);
+        Callback { code: UserCode::of_test("callback", source), local_bytes: pick(rng, &[0, 256]) }
+    });
     let narrow = extended && callback.is_none() && one_in(rng, 6);
     Side {
         layout: if is_real {
@@ -192,12 +196,13 @@ pub fn problem(rng: &mut Rng, extended: bool, mut points: u64, batches: &[u64]) 
         transform = transform.convolution(convolution(rng, &bins, repetition(0), repetition(1)));
     }
     if has_function {
-        let code = UserCode { name: "function".into(), source: String::new() };
+        let code = UserCode::of_test("function", "");
         transform = transform.spectrum_function(SpectrumFunction::new(code).buffers(1));
     }
     let problem = Problem::new(&transform).unwrap();
     let output_readable = aliasing != Aliasing::Separate || !one_in(rng, 4);
-    let usage = Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable };
+    let usage =
+        Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable, aligned: true };
     (problem, usage)
 }
 

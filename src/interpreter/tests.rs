@@ -65,7 +65,7 @@ fn classic_problems() {
     check_seeds(
         0..1500,
         |seed| Case::random(seed, false, 4000),
-        &[words.map(Planned), words.map(PlannedPortably)].concat(),
+        &[&words.map(Planned)[..], &words.map(PlannedPortably), &[Executed(Event::CallInStep)]].concat(),
     );
 }
 

@@ -153,6 +153,12 @@ impl Builder {
         self.define(Expression::Multiply(a, b), self.known(a).max(self.known(b)))
     }
 
+    pub fn cross_power(&mut self, mut factors: Vec<[Value; 2]>) -> Value {
+        factors.retain(|pair| !pair.contains(&NOTHING));
+        let known = factors.as_flattened().iter().map(|&value| self.known(value)).max();
+        self.define(Expression::CrossPower(factors), known.unwrap_or(Known::Zero))
+    }
+
     pub fn nudge(&mut self, a: Value, b: Value) -> Value {
         self.define(Expression::Nudge(a, b), Known::Complex)
     }

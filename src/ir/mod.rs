@@ -88,8 +88,8 @@ pub enum Expression {
     /// The imaginary part times the launch's sign.
     Orient(Value),
     Select(Vec<Condition>, Value, Value),
-    /// Divided by its magnitude; zero stays zero.
-    Unit(Value),
+    /// The sum of these products divided by its magnitude, even where they would overflow or vanish. Zero stays zero.
+    CrossPower(Vec<[Value; 2]>),
     /// The user's spectrum function; zero where the guard fails.
     Function {
         value: Value,

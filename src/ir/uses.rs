@@ -68,7 +68,7 @@ impl Uses {
             | Expression::Nudge(..)
             | Expression::Parts(..)
             | Expression::PowerOfTwo(..)
-            | Expression::Unit(_) => {}
+            | Expression::CrossPower(_) => {}
         }
     }
 

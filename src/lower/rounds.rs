@@ -74,7 +74,10 @@ impl<'a> Emitter<'a> {
             }
             self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
             self.round(&RoundWork {
-                is_full: geometry.loops.product_for(1).is_multiple_of(geometry.lines),
+                is_full: geometry
+                    .loops
+                    .product_for(geometry.batch_multiple().unwrap_or(1))
+                    .is_multiple_of(geometry.lines),
                 layout,
                 source: memories[at],
                 sink: memories[at + 1],
@@ -97,6 +100,12 @@ impl<'a> Emitter<'a> {
     fn round(&mut self, work: &RoundWork) {
         let meets_memory = work.source.port != Port::Tile || work.is_last;
         let Geometry { ref loops, lines, is_columnar, .. } = *self.geometry;
+        if meets_memory && self.geometry.batch_multiple().is_some() {
+            // No iteration may be left part empty.
+            let slots = work.layout.items.product().div_ceil(self.geometry.group_size);
+            let at_once = (1..=work.layout.at_once).rev().find(|&count| slots.is_multiple_of(count));
+            return self.iterations(work, at_once.unwrap_or(1));
+        }
         if work.is_full
             || !meets_memory
             || self.round.held.is_some()

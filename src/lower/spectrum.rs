@@ -3,7 +3,7 @@
 use super::stages::{Sink, Source};
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int};
-use crate::ir::{Element, Expression, Port, Value, NOTHING};
+use crate::ir::{Element, Port, Value, NOTHING};
 use crate::plan::algorithm::flow::repetitions;
 use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::stage::Stage;
@@ -22,7 +22,7 @@ impl Emitter<'_> {
         let convolution = self.problem.convolution.as_ref();
         let channels = convolution.map_or(1, |convolution| convolution.channels.count);
         let mut result = NOTHING;
-        let mut arrival = None;
+        let (mut factors, mut arrival) = (vec![], None);
         for channel in 0..channels {
             let from = at.with(Dim::CHANNEL, self.code.indices.constant(channel));
             let value = self.pull(outer, &from, guard, source);
@@ -30,13 +30,22 @@ impl Emitter<'_> {
                 return NOTHING;
             };
             let exists = self.code.indices.and(exists, self.line_exists);
-            let term = convolution
-                .map_or(value, |convolution| self.filtered(value, convolution, channel, &bin, exists));
-            result = self.code.add(result, term);
+            match convolution {
+                None => result = value,
+                Some(convolution) => {
+                    let [value, weight] = self.factors(value, convolution, channel, &bin, exists);
+                    if convolution.cross_power {
+                        factors.push([value, weight]);
+                    } else {
+                        let product = self.code.multiply(value, weight);
+                        result = self.code.add(result, product);
+                    }
+                }
+            }
             arrival = Some((bin, exists));
         }
-        if convolution.is_some_and(|convolution| convolution.cross_power) {
-            result = self.code.map(result, Expression::Unit);
+        if !factors.is_empty() {
+            result = self.code.cross_power(factors);
         }
         if let Some((bin, exists)) = arrival.filter(|_| self.problem.function.is_some()) {
             let transform = self.number_among(|_| true, &bin);
@@ -54,15 +63,15 @@ impl Emitter<'_> {
         self.weighted(&counts.filtered(chosen).packed(), at)
     }
 
-    /// One input channel's part of the output channel at `bin`.
-    fn filtered(
+    /// Their product is one input channel's part of the output channel at `bin`.
+    fn factors(
         &mut self,
         value: Value,
         convolution: &Filtering,
         column: u64,
         bin: &Position,
         guard: Condition,
-    ) -> Value {
+    ) -> [Value; 2] {
         let filter = self.number_among(
             |dim| dim == Dim::FILTER || convolution.filters_per_batch && dim != Dim::CHANNEL,
             bin,
@@ -81,8 +90,7 @@ impl Emitter<'_> {
         let access = self.code.access(Port::Filter, element, address, guard);
         let weight = self.code.load(access);
         let weight = self.code.conjugate_if(convolution.conjugate_filter, weight);
-        let value = self.code.conjugate_if(convolution.conjugate_input, value);
-        self.code.multiply(value, weight)
+        [self.code.conjugate_if(convolution.conjugate_input, value), weight]
     }
 
     fn matrix_entry(&mut self, convolution: &Filtering, row: Int, column: u64) -> Int {

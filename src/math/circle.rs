@@ -49,6 +49,40 @@ impl Circle {
     }
 }
 
+/// The same roots for a few operations each, where millions are needed. A root is a coarse one times 1 + f for a
+/// small f, so only the last addition rounds by much: it is within a hair of half a unit of 1's last place.
+pub struct QuickCircle {
+    /// The exponent's bits that index `fine`.
+    bits: u32,
+    coarse: Vec<[Wide; 2]>,
+    /// Less 1.
+    fine: Vec<Complex64>,
+}
+
+impl QuickCircle {
+    /// With so many coarse roots, f stays below 1/600.
+    const LEAST_COARSE_BITS: u32 = 12;
+
+    pub fn new(order: u64) -> Self {
+        let (circle, bits) = (Circle::new(order), order.ilog2().saturating_sub(Self::LEAST_COARSE_BITS));
+        let bits = bits.min(order.ilog2() / 2);
+        let less_one = |[re, im]: [Wide; 2]| Complex64::new((re - 1.0.into()).high, im.high);
+        Self {
+            bits,
+            coarse: (0..order).step_by(1 << bits).map(|exponent| circle.root(exponent)).collect(),
+            fine: (0..1 << bits).map(|exponent| less_one(circle.root(exponent))).collect(),
+        }
+    }
+
+    /// For an exponent below the order.
+    #[inline]
+    pub fn root(&self, exponent: u64) -> Complex64 {
+        let [re, im] = self.coarse[(exponent >> self.bits) as usize];
+        let (high, low) = (Complex64::new(re.high, im.high), Complex64::new(re.low, im.low));
+        high + (low + high * self.fine[exponent as usize & (self.fine.len() - 1)])
+    }
+}
+
 /// Taylor series, for angles up to π/4.
 fn cosine_and_sine(angle: Wide) -> [Wide; 2] {
     let mut sums = [Wide::from(0.0); 2];
@@ -63,6 +97,22 @@ fn cosine_and_sine(angle: Wide) -> [Wide; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn quick_roots_are_rounded_about_once() {
+        for order in [1, 7, 8191, 8192, 1_000_003, 5 << 23] {
+            let (circle, quick) = (Circle::new(order), QuickCircle::new(order));
+            for exponent in (0..order).step_by(order as usize / 5000 + 1) {
+                let (root, exact) = (quick.root(exponent), circle.root(exponent));
+                for (part, exact) in [root.re, root.im].into_iter().zip(exact) {
+                    assert!(
+                        (exact - part.into()).high.abs() < 0.51 * f64::EPSILON / 2.0,
+                        "{exponent} of {order}"
+                    );
+                }
+            }
+        }
+    }
 
     #[test]
     fn known_roots_are_exact() {

@@ -5,4 +5,5 @@ pub mod butterfly;
 pub mod circle;
 pub mod integers;
 pub mod spectrum;
+pub mod threads;
 pub mod wide;

@@ -53,7 +53,7 @@ impl Plan {
             launches.push(built.map_err(|error| error.about(&format!("launch {number}")))?);
             first += choice.passes.len();
         }
-        let scratch = ScratchNeeds::new(&route, &launches);
+        let scratch = ScratchNeeds::new(&route, &launches, limits);
         let largest_batch = largest_batch.min(route.largest_batch);
         let (cell_bytes, planes) =
             (limits.cell_bytes(), [Port::Input, Port::Output].map(|port| limits.planes(port)));
@@ -82,8 +82,18 @@ pub(super) fn passes(problem: &Problem, dfts: &[Dft], outline: &Outline) -> Resu
 }
 
 fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limits) -> Result<LaunchPlan> {
-    check_group(choice, limits)?;
     let (&LaunchChoice { group_size, registers, .. }, run) = (choice, first..first + choice.passes.len());
+    // Calling in step comes before whole waves.
+    check_group(
+        choice,
+        if route.in_step(run.clone()) == [false; 2] { limits.least_group_size() } else { 1 },
+        limits,
+    )?;
+    ensure!(
+        route.may_share_kernel(run.clone()),
+        INVALID_ARG_VALUE,
+        "a user's texts cannot share this kernel"
+    );
     let slabs = Slabs::new(route, run.clone(), limits);
     ensure!(slabs.is_some() || run.len() == 1, INVALID_ARG_VALUE, "its passes cannot trail each other here");
     let outer = slabs.as_ref().map(|slabs| slabs.loops.clone()).unwrap_or_default();
@@ -99,6 +109,12 @@ fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limit
             INVALID_ARG_VALUE,
             "a group takes a multiple of {lanes} lines up to {MOST_LINES}, not {lines}"
         );
+        ensure!(
+            draft.keeps_step(lines, group_size, limits),
+            INVALID_ARG_VALUE,
+            "the work-items of pass {} would not call its callback in step",
+            at + 1
+        );
         let holding = Needs::new(&draft.pass).holding(lines / lanes, group_size, registers, limits);
         let holding = holding.ok_or_else(|| {
             failure!(INVALID_ARG_VALUE, "{lines} lines of pass {} do not fit in local memory", at + 1)
@@ -111,8 +127,12 @@ fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limit
     Ok(launch)
 }
 
-fn check_group(&LaunchChoice { group_size, registers, .. }: &LaunchChoice, limits: &Limits) -> Result<()> {
-    let (least, most) = (limits.least_group_size(), limits.group_size);
+fn check_group(
+    &LaunchChoice { group_size, registers, .. }: &LaunchChoice,
+    least: u64,
+    limits: &Limits,
+) -> Result<()> {
+    let most = limits.group_size;
     ensure!(
         (least..=most).contains(&group_size) && group_size.is_multiple_of(least),
         INVALID_ARG_VALUE,

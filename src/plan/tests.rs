@@ -4,7 +4,8 @@ use crate::device::{Device, Facts};
 use crate::problem::*;
 use crate::schedule::{Argument, Schedule};
 
-const APART: Usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true };
+const APART: Usage =
+    Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true, aligned: true };
 const IN_PLACE: Usage = Usage { aliasing: Aliasing::InPlace, ..APART };
 
 /// Packed and in single precision; real rows are padded as for a transform in place.
@@ -146,12 +147,78 @@ fn a_kernel_in_place_takes_its_buffer_once() {
     assert!(arguments.contains(&Argument::Input(0)) && !arguments.contains(&Argument::Output(0)));
 }
 
+fn with_callback(lengths: &[u64], batch: u64, source: &str) -> Problem {
+    let mut problem = packed(Domain::Complex, lengths, batch);
+    problem.input.callback = Some(Callback { code: UserCode::of_test("pre", source), local_bytes: 1024 });
+    problem
+}
+
 #[test]
-fn a_callback_with_a_barrier_runs_in_groups_of_one() {
-    let mut problem = packed(Domain::Complex, &[1000], 2);
-    let code = UserCode { name: "pre".into(), source: "barrier(CLK_LOCAL_MEM_FENCE);".into() };
-    problem.input.callback = Some(Callback { code, local_bytes: 1024 });
-    assert_eq!(Schedule::new(&problem, APART, &devices()[0]).unwrap().kernels[0].group_size, 1);
+fn a_callback_with_a_barrier_keeps_wide_groups() {
+    let cases: [(&[u64], u64, usize); 6] = [
+        (&[1024], 4096, 1),
+        (&[1000], 4099, 1),
+        (&[16], 1 << 16, 1),
+        (&[64, 64], 1, 1),
+        (&[1009], 4096, 2),
+        (&[4099], 4096, 2),
+    ];
+    for (lengths, batch, kernels) in cases {
+        let problem = with_callback(lengths, batch, "barrier(CLK_LOCAL_MEM_FENCE);");
+        let schedule = Schedule::new(&problem, APART, &devices()[0]).unwrap();
+        let is_wide = schedule.kernels.len() <= kernels && schedule.kernels[0].group_size >= 16;
+        assert!(is_wide, "{}", schedule.describe(batch));
+    }
+}
+
+#[test]
+fn a_group_that_spans_transforms_in_step_serves_only_whole_groups() {
+    let problem = |batch| with_callback(&[4], batch, "barrier(CLK_LOCAL_MEM_FENCE);");
+    let schedule = Schedule::new(&problem(1 << 20), APART, &devices()[0]).unwrap();
+    assert!(schedule.serves(&problem(1 << 21)) && !schedule.serves(&problem((1 << 20) + 1)));
+}
+
+#[test]
+fn the_word_barrier_costs_nothing() {
+    let plan = |source| {
+        Schedule::new(&with_callback(&[1009], 999, source), APART, &devices()[0]).unwrap().describe(999)
+    };
+    assert_eq!(plan("/* no barrier */ int sound_barrier;"), plan(""));
+}
+
+#[test]
+fn a_small_largest_buffer_divides_the_batch() {
+    let mut planar = packed(Domain::Complex, &[65536], 512);
+    (planar.input.layout, planar.output.layout) = (Layout::Planar, Layout::Planar);
+    for (facts, portable) in
+        [(Facts::h100(), false), (Facts::unknown_gpu(), true), (Facts::avx2_cpu(), false)]
+    {
+        let device = Device::new(&Facts { max_allocation: 128 << 20, ..facts }, portable, "").unwrap();
+        for (problem, usage) in [(&packed(Domain::Complex, &[100_003], 100), APART), (&planar, IN_PLACE)] {
+            let schedule = Schedule::new(problem, usage, &device).unwrap();
+            assert!(schedule.scratch_bytes_for_any_usage(problem.batch.count) <= 128 << 20);
+        }
+    }
+}
+
+#[test]
+fn a_growing_batch_is_planned_again_a_few_times() {
+    for (device, most) in devices().iter().zip([7, 5, 5, 1]) {
+        let problem = |batch| packed(Domain::Complex, &[16384], batch);
+        let mut schedules: Vec<Schedule> = vec![];
+        for problem in (1..=4096).map(problem) {
+            if !schedules.iter().any(|schedule| schedule.suits(&problem, device)) {
+                schedules.push(Schedule::new(&problem, APART, device).unwrap());
+            }
+        }
+        let (last, direct) =
+            (schedules.last().unwrap(), Schedule::new(&problem(4096), APART, device).unwrap());
+        assert!(
+            schedules.len() <= most && (most == 1 || last.kernels.len() == direct.kernels.len()),
+            "{}",
+            schedules.len()
+        );
+    }
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Checks the buffers of one enqueue against the problem, and finds how they overlap.
 
-use super::checked::Problem;
+use super::checked::{Layout, Problem};
 use super::collision::{self, Verdict};
 use super::role::{Role, Sides};
-use super::span::{check_callback_reach, steps};
+use super::span::{check_callback_reach, full_width_spectra_bytes, steps};
+use super::terms::Scalar;
 use super::usage::Aliasing;
 use crate::error::{ensure, failure, Result};
 
@@ -19,9 +20,18 @@ pub struct Region {
     pub bytes: u64,
     pub readable: bool,
     pub writable: bool,
+    /// The low bits of its address, where the caller supplied the memory. A driver's own is aligned for any type.
+    pub misalignment: u64,
 }
 
 impl Region {
+    /// Enough for the largest pair.
+    pub const ALIGNMENT: u64 = 16;
+
+    pub fn holds_pairs_of(&self, scalar: Scalar) -> bool {
+        self.misalignment.is_multiple_of(2 * scalar.bytes())
+    }
+
     fn overlaps(&self, other: &Self) -> bool {
         self.allocation == other.allocation
             && self.origin.max(other.origin) < (self.origin + self.bytes).min(other.origin + other.bytes)
@@ -91,12 +101,24 @@ pub fn check_spectra(problem: &Problem, spectra: &Region) -> Result<()> {
     check_size("the spectra buffer", spectra.bytes, problem.spans.spectra_bytes.into(), "")
 }
 
+/// A real clFFT plan writes full-width rows by default, while a convolution reads packed ones. Both defaults must
+/// stay, and only the buffer's size can hint at the mistake.
+pub fn spectra_warning(problem: &Problem, spectra: &Region) -> Option<&'static str> {
+    let is_suspect = spectra.bytes > problem.spans.spectra_bytes
+        && full_width_spectra_bytes(problem)?.contains(&spectra.bytes);
+    is_suspect.then_some(
+        "the spectra buffer has the size of full-width rows, which a real plan with clFFT's default strides writes, \
+         but the convolution reads packed rows of length/2 + 1 bins; pack them, or give the spectrum strides",
+    )
+}
+
 /// The bytes from the first to the last addressed element of each plane. An absent plane is empty.
 #[derive(Debug)]
 pub struct Addressed {
     planes: Planes<Region>,
     pub aliasing: Aliasing,
     pub output_readable: bool,
+    pub aligned: bool,
 }
 
 impl Addressed {
@@ -123,7 +145,16 @@ impl Addressed {
             _ => aliasing(problem, buffers, &planes, offsets),
         };
         let output_readable = outputs[..problem.output.planes()].iter().all(|output| output.readable);
-        Ok(Self { planes, aliasing, output_readable })
+        let side_is_aligned = |role| {
+            let side = problem.side(role);
+            side.layout == Layout::Planar || buffers[role][0].holds_pairs_of(side.scalar)
+        };
+        let aligned = Role::BOTH.into_iter().all(side_is_aligned)
+            && attached
+                .spectra
+                .iter()
+                .all(|each| each.as_ref().holds_pairs_of(Scalar::native(problem.precision)));
+        Ok(Self { planes, aliasing, output_readable, aligned })
     }
 
     pub fn check_temporary<T: AsRef<Region>>(

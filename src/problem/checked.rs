@@ -2,7 +2,7 @@
 
 use super::role::{Role, Sides};
 use super::terms::{Direction, Domain, Kind, Loop, Precision, Scalar, Window};
-use super::user_code::{Callback, SpectrumFunction};
+use super::user_code::{Callback, SpectrumFunction, UserCode};
 
 /// One axis as one buffer holds it. A whole axis has the window `Window::first(extent)`, and a window's two parts
 /// never touch.
@@ -123,6 +123,17 @@ impl Problem {
 
     pub fn has_callback(&self) -> bool {
         self.input.callback.is_some() || self.output.callback.is_some()
+    }
+
+    /// The input's callback, the output's, and the spectrum function.
+    pub fn user_codes(&self) -> [Option<&UserCode>; 3] {
+        let [input, output] =
+            [&self.input, &self.output].map(|side| side.callback.as_ref().map(|own| &own.code));
+        [input, output, self.function.as_ref().map(|function| &function.code)]
+    }
+
+    pub fn has_cross_power(&self) -> bool {
+        self.convolution.as_ref().is_some_and(|convolution| convolution.cross_power)
     }
 
     /// Whether the two directions need different kernels.

@@ -107,10 +107,26 @@ pub fn spectrum_extents(domain: Domain, axes: &[Axis]) -> Vec<u64> {
     extents
 }
 
-fn spectra_bytes(problem: &Problem, convolution: &Filtering) -> u64 {
+fn spectra_count(problem: &Problem, convolution: &Filtering) -> u64 {
     let transforms = product(problem.loops.iter().chain([&problem.batch]).map(|each| each.count));
     let sets = if convolution.filters_per_batch { transforms } else { 1 };
-    let spectra = product([sets, convolution.filters.count, convolution.entries()].into_iter());
+    product([sets, convolution.filters.count, convolution.entries()].into_iter())
+}
+
+/// For a real convolution that reads several packed rows: their size if they were as wide as the real ones, with
+/// the end of the last row and without.
+pub fn full_width_spectra_bytes(problem: &Problem) -> Option<[u64; 2]> {
+    let convolution = problem.convolution.as_ref()?;
+    let (width, extents) = (problem.axes[0].length, spectrum_extents(problem.domain, &problem.axes));
+    let rows = product(extents[1..].iter().copied().chain([spectra_count(problem, convolution)]));
+    let bytes = |bins: u64| bins.saturating_mul(2 * problem.precision.bytes());
+    let is_packed = problem.spans.spectra_bytes == bytes(rows.saturating_mul(extents[0]));
+    let whole = rows.saturating_mul(width);
+    (rows > 1 && extents[0] < width && is_packed).then(|| [whole, whole - (width - extents[0])].map(bytes))
+}
+
+fn spectra_bytes(problem: &Problem, convolution: &Filtering) -> u64 {
+    let spectra = spectra_count(problem, convolution);
     let extents = spectrum_extents(problem.domain, &problem.axes);
     let bins = extents.into_iter().zip(convolution.spectrum_strides.iter().copied());
     let scalars = if problem.is_trigonometric() { 1 } else { 2 };

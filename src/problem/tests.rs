@@ -13,7 +13,7 @@ fn checked(transform: Transform) -> Problem {
 }
 
 fn code(name: &str, source: &str) -> UserCode {
-    UserCode { name: name.into(), source: source.into() }
+    UserCode::of_test(name, source)
 }
 
 #[track_caller]
@@ -108,7 +108,7 @@ fn spectra_are_there_long_enough_and_apart_from_the_output() {
 }
 
 fn buffer(allocation: usize, origin: u64, bytes: u64) -> Region {
-    Region { allocation, origin, bytes, readable: true, writable: true }
+    Region { allocation, origin, bytes, readable: true, writable: true, misalignment: 0 }
 }
 
 fn whole(input: Region, output: Region) -> Planes<Region> {

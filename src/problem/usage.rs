@@ -18,4 +18,6 @@ pub struct Usage {
     pub aliasing: Aliasing,
     /// Kernels may read the output buffers.
     pub output_readable: bool,
+    /// Every buffer is aligned for pairs of its scalars.
+    pub aligned: bool,
 }

@@ -1,15 +1,20 @@
 //! A user's OpenCL C, and the two places where it can run.
 
+use super::source::Survey;
 use crate::error::{ensure, Result};
 
 /// OpenCL C of your own, and the function in it to call. Making one is this crate's only `unsafe` call.
 ///
-/// The text may declare types, macros and further functions. It is compiled with the plan, and a mistake in it
+/// The text may declare types, macros and further functions, which no other text of the plan disturbs. It is compiled with the plan, and a mistake in it
 /// gives an [`ErrorKind::Build`](crate::ErrorKind::Build) whose message holds the compiler's log.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UserCode {
     pub(crate) name: String,
     pub(crate) source: String,
+    /// These three are its `Survey`'s.
+    pub(crate) includes_files: bool,
+    pub(crate) is_opaque: bool,
+    pub(crate) synchronises: bool,
 }
 
 impl UserCode {
@@ -21,12 +26,28 @@ impl UserCode {
     /// of, and all the buffers, slices and offsets that the plan is given, it must stay within that memory and
     /// have no other undefined behaviour.
     pub unsafe fn new(name: impl Into<String>, source: impl Into<String>) -> Self {
-        Self { name: name.into(), source: source.into() }
+        Self::surveyed(name.into(), source.into())
+    }
+
+    fn surveyed(name: String, source: String) -> Self {
+        let survey @ Survey { includes_files, is_opaque, .. } = &Survey::of(&source);
+        Self {
+            name,
+            source,
+            includes_files: *includes_files,
+            is_opaque: *is_opaque,
+            synchronises: survey.synchronises(),
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn of_test(name: &str, source: &str) -> Self {
+        Self::surveyed(name.into(), source.into())
     }
 
     /// The name is pasted into kernels, so it must be an identifier and nothing more.
     pub(crate) fn check(&self) -> Result<()> {
-        let Self { name, source } = self;
+        let Self { name, source, .. } = self;
         let is_identifier = name.starts_with(|first: char| !first.is_ascii_digit())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         ensure!(is_identifier, INVALID_ARG_VALUE, "the function's name {name:?} is not an identifier");

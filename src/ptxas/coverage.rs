@@ -41,7 +41,7 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
                 Expression::Scale(_) => "Scale",
                 Expression::Orient(_) => "Orient",
                 Expression::Select(..) => "Select",
-                Expression::Unit(_) | Expression::Function { .. } => {
+                Expression::CrossPower(_) | Expression::Function { .. } => {
                     unreachable!("these go through OpenCL C")
                 }
             },

@@ -7,7 +7,9 @@ use once_cell::sync::Lazy;
 
 use super::cache::Cache;
 use super::cl::{Buffer, Program};
+use super::context::Share;
 use super::executable::{check_memory, Executable};
+use super::host_memory::is_large;
 use super::programs;
 use super::site::Site;
 use crate::device::Device;
@@ -94,11 +96,21 @@ fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
                 .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
         };
         let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
-        let tables = schedule.tables.iter().map(|table| shared.table(table)).collect::<Result<_>>()?;
+        let fill_tables = || tables(shared, schedule);
+        // A compiler aborts if a large table has taken its memory, so those wait for it.
+        let early = (!schedule.tables.iter().any(is_large)).then(fill_tables).transpose()?;
         let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build {
             Some(build) => build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             None => shared.program(target, kernel, options),
         };
-        Ok((builds.into_iter().zip(&schedule.kernels).map(finish).collect::<Result<_>>()?, tables))
+        let programs = builds.into_iter().zip(&schedule.kernels).map(finish).collect::<Result<_>>()?;
+        Ok((programs, early.map_or_else(fill_tables, Ok)?))
     })
+}
+
+/// The largest is filled first, while the host holds no other.
+fn tables(shared: &Share, schedule: &Schedule) -> Result<Vec<Arc<Buffer>>> {
+    let largest = schedule.tables.iter().max_by_key(|table| table.bytes());
+    let _held = largest.map(|table| shared.table(table)).transpose()?;
+    schedule.tables.iter().map(|table| shared.table(table)).collect()
 }

@@ -8,6 +8,7 @@ use once_cell::sync::Lazy;
 
 use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
+use super::host_memory;
 use super::lock::lock;
 use super::options::Options;
 use super::programs::Build;
@@ -16,12 +17,10 @@ use crate::error::{ensure, Result};
 use crate::schedule::{Kernel, Table};
 
 const MIB: u64 = 1 << 20;
-/// Host memory for filling a table, as a multiple of its size: spectra are computed in f64, with scratch.
-const FILLING_FACTOR: u64 = 5;
 
 static CONTEXTS: Mutex<BTreeMap<usize, Weak<SharedContext>>> = Mutex::new(BTreeMap::new());
 /// Outlives contexts, for programs that create and destroy their only plan for each transform.
-static TABLE_CONTENTS: Lazy<Cache<Table, Vec<u8>>> = Lazy::new(|| Cache::new(256, 16 * MIB));
+static TABLE_CONTENTS: Lazy<Cache<Table, Vec<u64>>> = Lazy::new(|| Cache::new(256, 16 * MIB));
 
 pub struct SharedContext {
     targets: Cache<Handle, Target>,
@@ -46,11 +45,14 @@ impl Share {
     }
 
     pub fn program(&self, target: &Target, kernel: &Kernel, options: &Options) -> Result<Arc<Program>> {
-        let key = (target.device, kernel.text().into());
-        self.programs.get_or_make(&key, kernel.text().len() as u64, || {
+        let build = || {
             let _alone = (!target.quirks().builds_may_overlap).then(|| lock(&self.one_build));
             Build { context: &self.context, target, kernel, options }.run(Arc::strong_count(&*self.0) > 1)
-        })
+        };
+        if kernel.includes_files {
+            return build().map(Arc::new);
+        }
+        self.programs.get_or_make(&(target.device, kernel.key()), kernel.text().len() as u64, build)
     }
 }
 
@@ -89,7 +91,7 @@ impl SharedContext {
     }
 
     pub fn built_program(&self, target: &Target, kernel: &Kernel) -> Option<Arc<Program>> {
-        self.programs.get(&(target.device, kernel.text().into()))
+        self.programs.get(&(target.device, kernel.key()))
     }
 
     pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {
@@ -99,8 +101,9 @@ impl SharedContext {
             return Ok(buffer);
         }
         let buffer = self.tables.get_or_make(table, bytes, || {
-            let contents = TABLE_CONTENTS.get_or_make(table, bytes, || fill(table))?;
-            Buffer::constant(&self.context, &contents).map_err(|error| error.about("a table"))
+            let contents = TABLE_CONTENTS.get_or_make(table, bytes, || host_memory::fill(table))?;
+            Buffer::constant(&self.context, bytemuck::cast_slice(&contents))
+                .map_err(|error| error.about("a table"))
         })?;
         let mut in_use = lock(&self.tables_in_use);
         in_use.retain(|_, other| other.strong_count() > 0);
@@ -112,18 +115,4 @@ impl SharedContext {
         self.programs.clear();
         self.tables.clear();
     }
-}
-
-/// Rust aborts when an allocation fails, so a large one is tried first in a way that can fail.
-fn fill(table: &Table) -> Result<Vec<u8>> {
-    let bytes = table.bytes().saturating_mul(FILLING_FACTOR);
-    let mut trial = Vec::<u8>::new();
-    let fits = usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());
-    drop(std::hint::black_box(trial));
-    ensure!(
-        fits,
-        OUT_OF_HOST_MEMORY,
-        "the host lacks the {bytes} bytes of memory that computing a table takes"
-    );
-    Ok(table.contents())
 }

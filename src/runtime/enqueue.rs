@@ -11,7 +11,7 @@ use super::request::{Events, Request, Wanted};
 use crate::error::{ensure, Error, Result};
 use crate::log::LogLevel;
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
-use crate::problem::{Aliasing, Direction, Precision, Role, Sides, Usage, MAX_BUFFERS};
+use crate::problem::{Aliasing, Direction, Precision, Role, Scalar, Sides, Usage, MAX_BUFFERS};
 
 /// One enqueue, while its commands are submitted.
 struct Submission<'a> {
@@ -51,6 +51,7 @@ impl Plan {
             backward: direction == Direction::Backward && self.problem.is_directional(),
             aliasing: addressed.aliasing,
             output_readable: addressed.output_readable,
+            aligned: addressed.aligned,
         })?;
         let (bindings, events) = (self.bindings(request), Events::default());
         let mut submission =
@@ -119,14 +120,14 @@ impl Plan {
             return Ok(None);
         };
         let region = cl::buffer_region(temporary, &self.site.shared.context, "the temporary buffer")?;
-        // Overlapping buffers, or smaller kernels after a refusal, may need more than the caller was told.
+        // Overlapping buffers, another batch or smaller kernels after a refusal may need more than the caller was told.
         // What lies beyond that size may be the caller's own data.
         let promised = self.promised_scratch()?;
         if bytes > promised && region.bytes >= promised {
             return Ok(None);
         }
         submission.addressed.check_temporary(&self.problem, region, bytes, &self.attached)?;
-        Ok(Some(temporary))
+        Ok(region.holds_pairs_of(Scalar::native(self.problem.precision)).then_some(temporary))
     }
 
     fn submit(&mut self, submission: &mut Submission) -> Result<()> {

@@ -73,17 +73,17 @@ impl Executable {
         })
     }
 
-    /// Takes on a problem that differs only in its batch count, if the schedule serves it.
+    /// Takes on a problem that differs only in its batch count, if the schedule suits it.
     pub fn adapt(&mut self, problem: &Problem) -> bool {
         let batch = problem.batch.count;
-        let serves =
-            self.schedule.serves(problem) && check_memory(&self.schedule, batch, &self.device).is_ok();
-        if serves {
+        let suits = self.schedule.suits(problem, &self.device)
+            && check_memory(&self.schedule, batch, &self.device).is_ok();
+        if suits {
             self.launches = self.schedule.launches(batch);
             self.counter_bytes = self.schedule.counter_bytes(batch);
             self.scratch_bytes = self.schedule.scratch_bytes(batch);
         }
-        serves
+        suits
     }
 
     pub fn submit(

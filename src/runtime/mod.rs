@@ -12,6 +12,7 @@ mod context;
 mod disk;
 mod enqueue;
 mod executable;
+mod host_memory;
 mod lock;
 mod options;
 mod plan;

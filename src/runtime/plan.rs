@@ -1,5 +1,7 @@
 //! A problem on one device, with an executable for each usage met so far.
 
+use std::sync::Arc;
+
 use super::attachment::Attachment;
 use super::build::{build, schedule};
 use super::executable::Executable;
@@ -8,8 +10,13 @@ use super::repeat::Repeat;
 use super::site::Site;
 use crate::device::Device;
 use crate::error::{ensure, Result};
-use crate::problem::buffers::Attached;
+use crate::log::LogLevel;
+use crate::problem::buffers::{spectra_warning, Attached};
 use crate::problem::{Aliasing, Direction, Precision, Problem, Role, Transform, Usage};
+use crate::schedule::Schedule;
+
+/// Enough for every range of batches in both directions.
+const MOST_RESTING: usize = 16;
 
 /// What [`Plan::describe`](crate::Plan::describe) tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,11 +38,14 @@ pub struct Plan {
     expected: Usage,
     pub(super) attached: Attached<Attachment>,
     pub(super) executables: Vec<Executable>,
+    /// Those for other batch counts, the longest unused first.
+    resting: Vec<Executable>,
     pub(super) scratch: Pool,
     pub(super) counters: Pool,
     pub(super) repeat: Option<Repeat>,
-    /// The size of temporary buffer that the caller was last told, or would have been.
-    promised_scratch: Option<u64>,
+    /// The schedules by which the caller was last told the size of a temporary buffer, or would have been. A buffer
+    /// that served a batch must serve a smaller one too, even if that gets other kernels.
+    promised: Vec<Arc<Schedule>>,
     /// Last, so that the context is released after the objects in it.
     pub site: Site,
 }
@@ -49,13 +59,14 @@ impl Plan {
             problem,
             scales: [Direction::Forward, Direction::Backward]
                 .map(|direction| transform.applied_scale(direction)),
-            expected: Usage { backward: false, aliasing, output_readable: true },
+            expected: Usage { backward: false, aliasing, output_readable: true, aligned: true },
             attached: Attached::default(),
             executables: Vec::new(),
+            resting: Vec::new(),
             scratch: Pool::of_scratch(),
             counters: Pool::of_counters(),
             repeat: None,
-            promised_scratch: None,
+            promised: Vec::new(),
             site,
         })
     }
@@ -69,13 +80,15 @@ impl Plan {
         {
             return;
         }
-        let same_batch = previous.problem.batch.count == self.problem.batch.count;
         previous.repeat = None;
-        self.executables = std::mem::take(&mut previous.executables);
-        self.executables.retain_mut(|executable| same_batch || executable.adapt(&self.problem));
+        for mut executable in previous.resting.drain(..).chain(previous.executables.drain(..)) {
+            let is_suited = executable.adapt(&self.problem);
+            if is_suited { &mut self.executables } else { &mut self.resting }.push(executable);
+        }
+        self.resting.drain(..self.resting.len().saturating_sub(MOST_RESTING));
         std::mem::swap(&mut self.scratch, &mut previous.scratch);
         std::mem::swap(&mut self.counters, &mut previous.counters);
-        self.promised_scratch = previous.promised_scratch.filter(|_| same_batch);
+        self.promised = previous.promised.clone();
     }
 
     pub fn attached(&self) -> &Attached<Attachment> {
@@ -87,10 +100,19 @@ impl Plan {
         &mut self.attached
     }
 
+    /// For use once the spectra are attached.
+    pub fn warn_of_spectra(&self) {
+        let spectra = self.attached.spectra.as_ref();
+        if let Some(warning) = spectra.and_then(|spectra| spectra_warning(&self.problem, spectra.as_ref())) {
+            self.site.log(LogLevel::Summary, || format!("warning: {warning}"));
+        }
+    }
+
     /// Frees what can be made again.
     pub fn release_resources(&mut self) {
         self.repeat = None;
         self.executables.clear();
+        self.resting.clear();
         (self.scratch, self.counters) = (Pool::of_scratch(), Pool::of_counters());
     }
 
@@ -114,19 +136,20 @@ impl Plan {
         Ok(forward)
     }
 
+    /// The size of temporary buffer that the caller may count on for this batch.
     pub(super) fn promised_scratch(&mut self) -> Result<u64> {
-        if let Some(bytes) = self.promised_scratch {
-            return Ok(bytes);
+        if self.promised.is_empty() || !self.promised.iter().all(|schedule| schedule.serves(&self.problem)) {
+            self.promised = vec![schedule(&self.problem, self.expected, &self.site.device)?];
         }
-        let expected = schedule(&self.problem, self.expected, &self.site.device)?;
-        Ok(*self.promised_scratch.insert(expected.scratch_bytes_for_any_usage(self.problem.batch.count)))
+        let sizes =
+            self.promised.iter().map(|each| each.scratch_bytes_for_any_usage(self.problem.batch.count));
+        Ok(sizes.max().unwrap_or(0))
     }
 
     pub fn promise_scratch(&mut self) -> Result<u64> {
         self.prepare_expected()?;
-        let batch = self.problem.batch.count;
-        let sizes = self.executables.iter().map(|each| each.schedule.scratch_bytes_for_any_usage(batch));
-        Ok(*self.promised_scratch.insert(sizes.max().unwrap_or(0)))
+        self.promised = self.executables.iter().map(|executable| executable.schedule.clone()).collect();
+        self.promised_scratch()
     }
 
     pub fn describe(&mut self, topic: Topic) -> Result<String> {

@@ -1,5 +1,7 @@
 //! Gets a built program the cheapest way: from a binary in memory, from one on disk, or from source.
 
+use std::hash::{BuildHasher, RandomState};
+
 use once_cell::sync::Lazy;
 
 use super::cache::Cache;
@@ -7,7 +9,7 @@ use super::cl::{Context, Program};
 use super::disk::{digest, DiskCache};
 use super::options::Options;
 use super::target::Target;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Status};
 use crate::log::LogLevel;
 use crate::schedule::Kernel;
 
@@ -35,10 +37,11 @@ impl Build<'_> {
     /// With `context_outlives_plan`, the program itself stays cached when the plan in hand goes.
     pub fn run(&self, context_outlives_plan: bool) -> Result<Program> {
         let Self { target, kernel, options, .. } = *self;
-        let key = format!("{}\n{}", target.identity, kernel.text());
-        // A file that a user's code includes may change between runs.
-        let folder = options.cache_folder.as_ref().filter(|_| !kernel.source.contains("#include"));
-        let disk = folder.map(|folder| DiskCache::new(folder, &options.log));
+        if kernel.includes_files {
+            return self.compile();
+        }
+        let key = format!("{}\n{}", target.identity, kernel.key());
+        let disk = options.cache_folder.as_ref().map(|folder| DiskCache::new(folder, &options.log));
 
         if let Some(binary) = BINARIES.get(&key) {
             if let Some(program) = self.load(&binary, "memory") {
@@ -76,13 +79,27 @@ impl Build<'_> {
     }
 
     fn compile(&self) -> Result<Program> {
-        let Self { context, target, kernel, .. } = *self;
-        let program = match &kernel.assembly {
-            Some(assembly) => Program::with_binary(context, target.device, assembly.as_bytes())
-                .map_err(|error| error.of_kernel(&kernel.name))?,
-            None => Program::with_source(context, &kernel.source)?,
+        let Self { context, target, kernel, options } = *self;
+        let success = format!("compiled {}", kernel.name);
+        if let Some(assembly) = &kernel.assembly {
+            let program = Program::with_binary(context, target.device, assembly.as_bytes());
+            return self.finish(program.map_err(|error| error.of_kernel(&kernel.name))?, &success);
+        }
+        let compile = |source: &str| {
+            // Drivers have caches too, and some go by the text alone.
+            let stamp = || format!("// {:x}\n", RandomState::new().hash_one(std::process::id()));
+            let source = source.to_owned() + &kernel.includes_files.then(stamp).unwrap_or_default();
+            self.finish(Program::with_source(context, &source)?, &success)
         };
-        self.finish(program, &format!("compiled {}", kernel.name))
+        compile(&kernel.source).or_else(|error| match &kernel.shared_source {
+            Some(shared) if error.status == Status::BUILD_PROGRAM_FAILURE => {
+                options
+                    .log
+                    .write(LogLevel::Summary, || format!("trying the texts in one scope after: {error}"));
+                compile(shared).map_err(|_| error)
+            }
+            _ => Err(error),
+        })
     }
 
     fn finish(&self, program: Program, success: &str) -> Result<Program> {

@@ -35,7 +35,7 @@ impl Case {
 }
 
 fn code(name: &str, source: &str) -> UserCode {
-    UserCode { name: name.into(), source: source.into() }
+    UserCode::of_test(name, source)
 }
 
 fn add_callbacks(problem: &mut Problem) {

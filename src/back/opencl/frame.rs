@@ -3,10 +3,14 @@
 use super::access::scalar_name;
 use crate::ir::index::Variable;
 use crate::ir::{Port, Program, Uses};
-use crate::kernel::{Argument, Number, REGIONS};
+use crate::kernel::{Argument, Assumptions, Number, REGIONS};
 use crate::plan::algorithm::shape::End;
 use crate::plan::algorithm::table::Table;
 use crate::problem::{Callback, Layout, Precision, Problem, Scalar, Side, SpectrumFunction, UserCode};
+
+/// What the compiler's messages call the texts, in the order of `Problem::user_codes`.
+pub const LABELS: [&str; 3] = ["pre-callback", "post-callback", SPECTRUM_FUNCTION];
+const SPECTRUM_FUNCTION: &str = "spectrum function";
 
 #[derive(Default)]
 pub struct Frame<'a> {
@@ -15,20 +19,22 @@ pub struct Frame<'a> {
     /// Statements before the body.
     pub preamble: Vec<String>,
     pub adapters: Vec<Adapter<'a>>,
+    aligned: bool,
 }
 
 /// A function with a fixed signature that calls one of a user's.
 pub struct Adapter<'a> {
     pub head: String,
-    pub body: String,
+    /// What stands before the function's name, and after it.
+    pub body: [String; 2],
     pub code: &'a UserCode,
     /// What the compiler's messages call that code.
     pub label: &'static str,
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(program: &Program, problem: &'a Problem, tables: &[Table]) -> Self {
-        let (uses, mut frame) = (Uses::of(program), Self::default());
+    pub fn new(program: &Program, problem: &'a Problem, tables: &[Table], assumptions: Assumptions) -> Self {
+        let (uses, mut frame) = (Uses::of(program), Self { aligned: assumptions.aligned, ..Self::default() });
         End::BOTH.into_iter().for_each(|end| frame.add_side(problem, end, &uses));
         frame.add_scratch(&uses);
         if program.trails() {
@@ -41,7 +47,11 @@ impl<'a> Frame<'a> {
             frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
         }
         if uses.ports.contains(&Port::Filter) {
-            let kind = if problem.is_trigonometric() { "real" } else { "pair" };
+            let kind = match problem.is_trigonometric() {
+                true => "real".into(),
+                false if frame.aligned => "pair".into(),
+                false => unaligned_pair(Scalar::native(problem.precision)),
+            };
             frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
         }
         if let Some(function) = problem.function.as_ref().filter(|_| uses.function) {
@@ -64,6 +74,7 @@ impl<'a> Frame<'a> {
             return;
         }
         let kind = match (side.layout, side.scalar) {
+            (Layout::Interleaved, scalar) if !self.aligned => unaligned_pair(scalar),
             (Layout::Interleaved, Scalar::Half) => "uint".into(),
             (Layout::Interleaved, scalar) => format!("{}2", scalar_name(scalar)),
             (_, scalar) => scalar_name(scalar).into(),
@@ -76,7 +87,7 @@ impl<'a> Frame<'a> {
             self.preamble
                 .extend(side.callback.is_none().then(|| format!("{name}{suffix} += {name}_offset;")));
         }
-        if uses.paired_ports.contains(&port) {
+        if self.aligned && uses.paired_ports.contains(&port) {
             self.preamble.push(format!("const bool {name}_is_aligned = {name}_offset % 2 == 0;"));
         }
         if let Some(callback) = &side.callback {
@@ -136,7 +147,7 @@ impl<'a> Frame<'a> {
     }
 
     fn add_function(&mut self, problem: &Problem, function: &'a SpectrumFunction) {
-        let (pair, name) = (pair_name(problem.precision), &function.code.name);
+        let pair = pair_name(problem.precision);
         let list =
             |count: usize, prefix: &str| (0..count).map(|at| format!("{prefix}{at}")).collect::<Vec<_>>();
         let coordinates = |prefix| list(problem.axes.len(), prefix).join(", ");
@@ -149,18 +160,21 @@ impl<'a> Frame<'a> {
             coordinates("long clfftx_bin"),
             pointers(", __global const void *clfftx_buffer"),
         );
-        let call = |value| {
-            format!("{name}({value}, clfftx_bin, clfftx_transform_number{})", pointers(", clfftx_buffer"))
+        let (open, value, close) = match problem.is_trigonometric() {
+            true => (format!("({pair})("), "clfftx_value.s0", ", 0)"),
+            false => (String::new(), "clfftx_value", ""),
         };
-        let result = if problem.is_trigonometric() {
-            format!("({pair})({}, 0)", call("clfftx_value.s0"))
-        } else {
-            call("clfftx_value")
-        };
-        let body =
-            format!("const long clfftx_bin[] = {{{}}};\n    return {result};", coordinates("clfftx_bin"));
-        self.adapters.push(Adapter { head, body, code: &function.code, label: "spectrum function" });
+        let body = [
+            format!("const long clfftx_bin[] = {{{}}};\n    return {open}", coordinates("clfftx_bin")),
+            format!("({value}, clfftx_bin, clfftx_transform_number{}){close};", pointers(", clfftx_buffer")),
+        ];
+        self.adapters.push(Adapter { head, body, code: &function.code, label: SPECTRUM_FUNCTION });
     }
+}
+
+/// A compiler takes a parameter to be aligned as its type is.
+fn unaligned_pair(scalar: Scalar) -> String {
+    format!("clfftx_{}_pair", scalar_name(scalar))
 }
 
 fn pair_name(precision: Precision) -> String {
@@ -181,15 +195,14 @@ fn callback_adapter<'a>(side: &Side, callback: &'a Callback, end: End, precision
         Layout::Real => ", clfftx_value.s0",
     };
     let local = if callback.local_bytes > 0 { ", clfftx_local" } else { "" };
-    let call = format!("{}({}, clfftx_offset, clfftx_data{value}{local})", code.name, planes.join(", "));
-    let (head, body) = match end {
-        End::Source => {
-            let result = if side.layout == Layout::Real { format!("({pair})({call}, 0)") } else { call };
-            (format!("{pair} clfftx_get_user_in({declared})"), format!("return {result};"))
-        }
-        End::Sink => {
-            (format!("void clfftx_put_user_out({declared}, {pair} clfftx_value)"), format!("{call};"))
-        }
+    let arguments = format!("({}, clfftx_offset, clfftx_data{value}{local})", planes.join(", "));
+    let head = end.of(
+        format!("{pair} clfftx_get_user_in({declared})"),
+        format!("void clfftx_put_user_out({declared}, {pair} clfftx_value)"),
+    );
+    let body = match (end, side.layout) {
+        (End::Source, Layout::Real) => [format!("return ({pair})("), format!("{arguments}, 0);")],
+        _ => [end.of("return ", "").into(), format!("{arguments};")],
     };
-    Adapter { head, body, code, label: end.of("pre-callback", "post-callback") }
+    Adapter { head, body, code, label: LABELS[end as usize] }
 }

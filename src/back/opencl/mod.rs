@@ -6,19 +6,25 @@
 mod access;
 mod frame;
 mod index;
+mod scopes;
 mod statements;
 
 use crate::device::Device;
 use crate::ir::Program;
-use crate::kernel::{Kernel, KERNEL_NAME};
+use crate::kernel::{Assumptions, Kernel, KERNEL_NAME};
 use crate::plan::algorithm::table::Table;
 use crate::problem::{Precision, Problem};
 use frame::Frame;
 use statements::{butterflies, Printer};
 
-/// `wide` tells whether indices that grow with the batch need 64 bits.
-pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[Table], wide: bool) -> Kernel {
-    let frame = Frame::new(program, problem, tables);
+pub fn kernel(
+    program: &Program,
+    problem: &Problem,
+    device: &Device,
+    tables: &[Table],
+    assumptions: Assumptions,
+) -> Kernel {
+    let frame = Frame::new(program, problem, tables, assumptions);
     // NVIDIA's compiler ignores a register limit if it is told the group size.
     let (options, attribute) = match program.register_limit {
         Some(registers) => (format!("-cl-nv-maxrregcount={registers}"), String::new()),
@@ -26,7 +32,7 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
             (String::new(), format!("__attribute__((reqd_work_group_size({}, 1, 1))) ", program.group_size))
         }
     };
-    let prelude = prelude(program, problem.precision, device);
+    let prelude = prelude(program, problem, device, assumptions);
     let mut source =
         format!("// Build options: {options}\n{prelude}{}", butterflies(program, problem.precision));
     source.extend(frame.adapters.iter().map(|adapter| format!("{};\n\n", adapter.head)));
@@ -35,23 +41,30 @@ pub fn kernel(program: &Program, problem: &Problem, device: &Device, tables: &[T
         "__kernel {attribute}void {KERNEL_NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),
         frame.preamble.join("\n    "),
-        Printer::body(program, problem, wide),
+        Printer::body(program, problem, assumptions.wide),
     );
+    let mut shared_source = None;
     if !frame.adapters.is_empty() {
-        source += &users_code(&prelude, &frame);
+        source += &undefined_macros(&prelude);
+        shared_source = scopes::shared(problem, &frame.adapters).map(|texts| source.clone() + &texts);
+        source += &scopes::scoped(&frame.adapters);
     }
+    let includes_files = !frame.adapters.is_empty()
+        && problem.user_codes().into_iter().flatten().any(|code| code.includes_files);
     Kernel {
         name: KERNEL_NAME.into(),
         source,
         assembly: None,
+        shared_source,
+        includes_files,
         options,
         group_size: program.group_size,
         arguments,
     }
 }
 
-fn prelude(program: &Program, precision: Precision, device: &Device) -> String {
-    let (is_double, lanes) = (precision == Precision::Double, program.lanes);
+fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: Assumptions) -> String {
+    let (is_double, lanes) = (problem.precision == Precision::Double, program.lanes);
     let flags = [
         ("IS_DOUBLE", is_double),
         ("HAS_FMA", device.fma || is_double),
@@ -65,6 +78,8 @@ fn prelude(program: &Program, precision: Precision, device: &Device) -> String {
         (lanes == 1 && device.quirks.intel_cpu_barrier, include_str!("../../../cl_templates/quirks.cl")),
         (true, include_str!("../../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../../cl_templates/storage.cl")),
+        (!assumptions.aligned, include_str!("../../../cl_templates/unaligned.cl")),
+        (problem.has_cross_power(), include_str!("../../../cl_templates/cross_power.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
         (program.trails(), include_str!("../../../cl_templates/trail.cl")),
     ];
@@ -72,16 +87,7 @@ fn prelude(program: &Program, precision: Precision, device: &Device) -> String {
     text
 }
 
-fn users_code(prelude: &str, Frame { adapters, .. }: &Frame) -> String {
+fn undefined_macros(prelude: &str) -> String {
     let macros = prelude.lines().filter_map(|line| line.strip_prefix("#define ")?.split([' ', '(']).next());
-    let mut text: String = macros.map(|name| format!("#undef {name}\n")).collect();
-    for (at, adapter) in adapters.iter().enumerate() {
-        // One text may define both callbacks.
-        if adapters[..at].iter().all(|earlier| earlier.code.source != adapter.code.source) {
-            text += &format!("\n#line 1 \"{}\"\n{}\n\n", adapter.label, adapter.code.source);
-        }
-    }
-    text += "#line 1 \"call of the user's function\"\n";
-    text.extend(adapters.iter().map(|adapter| format!("{} {{\n    {}\n}}\n", adapter.head, adapter.body)));
-    text
+    macros.map(|name| format!("#undef {name}\n")).collect()
 }

@@ -117,7 +117,13 @@ impl<'a> Printer<'a> {
             Expression::PowerOfTwo(a, power) => format!("times({}, {:?}f)", self.value(a), 2f32.powi(power)),
             Expression::Scale(a) => format!("times({}, scale)", self.value(a)),
             Expression::Orient(a) => format!("make({0}.x, {0}.y * orientation)", self.value(a)),
-            Expression::Unit(a) => format!("unit({})", self.value(a)),
+            Expression::CrossPower(ref factors) => {
+                let products = factors.iter().map(|&[a, b]| call("product_of", a, b));
+                format!(
+                    "unit({})",
+                    products.reduce(|a, b| format!("sum_of({a}, {b})")).expect("there is a product")
+                )
+            }
             Expression::Select(ref lanes, a, b) => {
                 let (a, b) = (self.value(a), self.value(b));
                 if lanes.iter().all(|&lane| lane == lanes[0]) {

@@ -3,6 +3,7 @@
 use crate::ir::index::Variable;
 use crate::ir::{Program, Value};
 use crate::kernel::{Argument, Assumptions, Number};
+use crate::math::threads::Threads;
 use crate::plan::algorithm::table::Table;
 use crate::problem::{Precision, Problem};
 use std::collections::{HashMap, HashSet};
@@ -162,13 +163,8 @@ impl<'a> Assembler<'a> {
         }
         let name = format!("table{number}");
         if self.embedded.insert(number) {
-            let contents = table.contents();
-            let words: Vec<_> = contents
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&word| format!("{:#x}", u64::from_ne_bytes(word)))
-                .collect();
+            let contents = table.contents(Threads::ONE).expect("an embedded table is small");
+            let words: Vec<_> = contents.iter().map(|word| format!("{word:#x}")).collect();
             self.globals += &format!(".global .align 128 .b64 {name}[] = {{{}}};\n", words.join(", "));
         }
         self.compute("u64", "mov.u64", &[&name])

@@ -141,7 +141,9 @@ impl Assembler<'_> {
             Expression::Scale(a) => {
                 ("mul", a, [0; 2].map(|_| self.at_entry(|this| this.number(Number::Scale))))
             }
-            Expression::Unit(_) | Expression::Function { .. } => unreachable!("these go through OpenCL C"),
+            Expression::CrossPower(_) | Expression::Function { .. } => {
+                unreachable!("these go through OpenCL C")
+            }
         };
         let a = self.value(a);
         self.partwise(operation, a, b, &[])

@@ -27,7 +27,7 @@ fn window(start: u64, count: u64, tail: u64) -> Window {
 }
 
 fn callback() -> Option<Callback> {
-    Some(Callback::new(UserCode { name: "pre".into(), source: String::new() }))
+    Some(Callback::new(UserCode::of_test("pre", "")))
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 //! A whole problem as one list of steps, before it is cut into passes.
 
+use super::callers::Callers;
 use super::dft::Speller;
 use super::recipe::{Level, Method};
 use super::shape::{Dim, End, Field, Shape, Sizes};
@@ -10,6 +11,7 @@ use crate::problem::{Domain, Kind, Layout, Loop, Placement, Problem, Usage, Wind
 pub struct Flow {
     pub input: Shape,
     pub steps: Vec<Step>,
+    pub callers: Callers,
 }
 
 /// A DFT for which a problem needs a method.
@@ -113,7 +115,12 @@ impl Flow {
             |stage| matches!(stage, Stage::Digits(digits) if digits.level == Level::Passes),
         );
         add_launch_factors(&mut steps, problem);
-        Self { input: input_shape(problem), steps }
+        // An empty phase can be a pass that only copies, and so only calls the callback.
+        let callers = Callers::of(problem);
+        for end in End::BOTH.into_iter().filter(|&end| callers.may_stand_alone(end)) {
+            steps.insert(end.of(0, steps.len()), Step::Boundary);
+        }
+        Self { input: input_shape(problem), steps, callers }
     }
 
     /// The steps between one boundary and the next. A pass is one or more of them.

@@ -1,6 +1,7 @@
 //! What is computed, whatever the device: a recipe for each length, and from those the whole problem as one list
 //! of steps.
 
+pub mod callers;
 mod dft;
 pub mod flow;
 pub mod recipe;

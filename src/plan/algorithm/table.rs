@@ -1,8 +1,10 @@
 //! Constants that kernels read, described by value and filled only when a device needs them.
 
-use crate::math::circle::Circle;
+use crate::error::{failure, Result};
+use crate::math::circle::{Circle, QuickCircle};
 use crate::math::integers::{generator_powers, multiply_modulo};
-use crate::math::spectrum::precise_dft;
+use crate::math::spectrum::{normalised_dft, Care};
+use crate::math::threads::Threads;
 use crate::problem::Precision;
 use rustfft::num_complex::Complex64;
 
@@ -54,46 +56,83 @@ impl Table {
         matches!(self.constants, Constants::GeneratorPowers { .. })
     }
 
-    pub fn bytes(&self) -> u64 {
-        let entries = match &self.constants {
+    pub fn entries(&self) -> u64 {
+        match &self.constants {
             Constants::Roots(roots) => roots.rows.len() as u64 * roots.columns,
             Constants::Chirp { length } => *length,
             Constants::ChirpSpectrum { passes, .. } => passes.iter().product(),
             Constants::RaderSpectrum { prime } | Constants::GeneratorPowers { prime, .. } => prime - 1,
-        };
-        entries * if self.holds_indices() { 4 } else { 2 * self.precision.bytes() }
-    }
-
-    pub fn contents(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.bytes() as usize);
-        for value in self.values() {
-            match self.precision {
-                _ if self.holds_indices() => bytes.extend((value.re as u32).to_ne_bytes()),
-                Precision::Single => {
-                    bytes.extend([value.re, value.im].map(|x| (x as f32).to_ne_bytes()).as_flattened())
-                }
-                Precision::Double => bytes.extend([value.re, value.im].map(f64::to_ne_bytes).as_flattened()),
-            }
         }
-        bytes
     }
 
-    pub fn values(&self) -> Vec<Complex64> {
-        match self.constants {
+    pub fn bytes(&self) -> u64 {
+        self.entries() * if self.holds_indices() { 4 } else { 2 * self.precision.bytes() }
+    }
+
+    /// The table's bytes, as words. They are narrowed within the array of `values`, which can be very large.
+    pub fn contents(&self, threads: Threads) -> Result<Vec<u64>> {
+        let mut words: Vec<u64> = bytemuck::allocation::cast_vec(self.values(threads)?);
+        let count = self.bytes() as usize / size_of::<u64>();
+        if count < words.len() {
+            for at in 0..count {
+                let part = |place: usize| f64::from_bits(words[place]);
+                words[at] = match self.holds_indices() {
+                    true => bytemuck::cast([part(4 * at) as u32, part(4 * at + 2) as u32]),
+                    false => bytemuck::cast([part(2 * at) as f32, part(2 * at + 1) as f32]),
+                };
+            }
+            words.truncate(count);
+            words.shrink_to_fit();
+        }
+        Ok(words)
+    }
+
+    /// A spectrum includes the 1/n of the inverse transform that follows it in the kernel.
+    pub fn values(&self, threads: Threads) -> Result<Vec<Complex64>> {
+        let care = if self.precision == Precision::Double { Care::Precise } else { Care::Ordinary };
+        Ok(match self.constants {
             Constants::Roots(ref roots) => roots.values(),
-            Constants::Chirp { length } => chirp(length),
+            Constants::Chirp { length } => {
+                let mut values = self.zeros()?;
+                write_chirp(&mut values, 0, length, threads, |root| root);
+                values
+            }
             Constants::ChirpSpectrum { length, outputs, ref passes } => {
-                chirp_spectrum(length, outputs, passes, self.precision)
+                let mut filter = self.zeros()?;
+                // The chirp is even and has the period 2 * length, so the indices before 0 are those before that.
+                let (before, end) = (length - 1, filter.len());
+                write_chirp(
+                    &mut filter[end - before as usize..],
+                    2 * length - before,
+                    length,
+                    threads,
+                    |root| root.conj(),
+                );
+                write_chirp(&mut filter[..outputs as usize], 0, length, threads, |root| root.conj());
+                normalised_dft(&mut filter, passes, care, threads);
+                filter
             }
             Constants::RaderSpectrum { prime } => {
                 let circle = Circle::new(prime);
-                let roots = generator_powers(prime, true).into_iter().map(|power| circle.rounded_root(power));
-                normalised_spectrum(roots.collect(), self.precision)
+                let powers = generator_powers(prime, true).into_iter();
+                let mut filter: Vec<_> = powers.map(|power| circle.rounded_root(power)).collect();
+                normalised_dft(&mut filter, &[prime - 1], care, threads);
+                filter
             }
             Constants::GeneratorPowers { prime, inverse } => {
                 generator_powers(prime, inverse).into_iter().map(|power| (power as f64).into()).collect()
             }
-        }
+        })
+    }
+
+    /// Only Bluestein's tables grow as fast as the length, so only they can fail.
+    fn zeros(&self) -> Result<Vec<Complex64>> {
+        let zeros = usize::try_from(self.entries())
+            .ok()
+            .and_then(|count| bytemuck::allocation::try_zeroed_vec(count).ok());
+        zeros.ok_or_else(|| {
+            failure!(OUT_OF_HOST_MEMORY, "the host lacks the memory for {} values", self.entries())
+        })
     }
 }
 
@@ -108,38 +147,23 @@ impl Roots {
     }
 }
 
-fn chirp(length: u64) -> Vec<Complex64> {
-    let circle = Circle::new(2 * length);
-    (0..length).map(|k| circle.rounded_root(multiply_modulo(k, k, 2 * length))).collect()
-}
-
-fn chirp_spectrum(length: u64, outputs: u64, passes: &[u64], precision: Precision) -> Vec<Complex64> {
-    let padded = passes.iter().product::<u64>() as usize;
-    let mut filter = vec![Complex64::default(); padded];
-    for (k, value) in chirp(length).into_iter().enumerate() {
-        filter[(padded - k) % padded] = value.conj();
-        if (k as u64) < outputs {
-            filter[k] = value.conj();
+/// Writes `map(exp(-πi k² / length))` for each k from `first` on.
+fn write_chirp(
+    values: &mut [Complex64],
+    first: u64,
+    length: u64,
+    threads: Threads,
+    map: fn(Complex64) -> Complex64,
+) {
+    let (order, share) = (2 * length, threads.share(values.len()).max(1));
+    let circle = QuickCircle::new(order);
+    let wrapped = |sum: u64| if sum < order { sum } else { sum - order };
+    threads.for_each(values.chunks_mut(share).zip((first..).step_by(share)), |(part, k)| {
+        // (k + 1)² = k² + (2k + 1) spares a division for each value.
+        let (mut square, mut step) = (multiply_modulo(k, k, order), (2 * k + 1) % order);
+        for value in part {
+            *value = map(circle.root(square));
+            (square, step) = (wrapped(square + step), wrapped(step + 2));
         }
-    }
-    let spectrum = normalised_spectrum(filter, precision);
-    let reversed = |mut position: u64| {
-        passes.iter().rev().fold(0, |bin, &size| {
-            let digit = position % size;
-            position /= size;
-            bin * size + digit
-        })
-    };
-    (0..padded as u64).map(|position| spectrum[reversed(position) as usize]).collect()
-}
-
-/// Includes the 1/n of the inverse transform that follows it in the kernel.
-fn normalised_spectrum(mut values: Vec<Complex64>, precision: Precision) -> Vec<Complex64> {
-    let count = values.len();
-    match precision {
-        Precision::Single => rustfft::FftPlanner::new().plan_fft_forward(count).process(&mut values),
-        Precision::Double => precise_dft(&mut values),
-    }
-    values.iter_mut().for_each(|value| *value /= count as f64);
-    values
+    });
 }

@@ -1,5 +1,6 @@
 //! What the search considers at all. Every number here is a rule of thumb.
 
+use crate::device::Device;
 use crate::plan::launch::limits::Limits;
 use crate::problem::Problem;
 
@@ -13,6 +14,10 @@ const WIDEST_RADIX: u64 = 48;
 const CELLS_PER_PAD: u64 = 33;
 /// Data of the shared cache's size divided by this takes little longer than a launch.
 pub const SMALL_PART: u64 = 20;
+/// Data of less than the shared cache divided by this stays there from one launch to the next.
+pub const STAYING_PART: u64 = 3;
+/// A new range of batches begins where the data passes all compute units' on-chip memory divided by each of these.
+const FILLING_PARTS: [u64; 4] = [64, 16, 4, 1];
 /// The largest tile of a small problem. A few large tiles would leave the GPU all but idle, where two passes in
 /// one launch fill it.
 const SMALL_TILE_BYTES: u64 = 88 << 10;
@@ -29,15 +34,37 @@ pub struct Policy {
     pub largest_radix: u64,
     pub widest_radix: u64,
     pub largest_prime: u64,
+    /// For each end: its callback gets a pass of its own.
+    pub alone: [bool; 2],
+}
+
+/// Of the whole batch, as complex numbers.
+fn bytes(problem: &Problem) -> u64 {
+    let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
+    let lengths = problem.axes.iter().map(|axis| axis.length);
+    lengths.chain(counts).fold(2 * problem.precision.bytes(), u64::saturating_mul)
+}
+
+fn is_small(bytes: u64, device: &Device) -> bool {
+    device.means.tuned_for_latency && bytes <= device.shared_cache_bytes / SMALL_PART
+}
+
+/// Numbers the ranges of batch counts within which one plan is about as good as another. They end where the search
+/// changes its mind: at a small problem, at data that stays in the cache, and as the groups come to fill the device.
+/// A CPU has one range.
+pub fn batch_range(problem: &Problem, device: &Device) -> usize {
+    if device.cpu_lanes.is_some() {
+        return 0;
+    }
+    let (bytes, full) = (bytes(problem), device.compute_units * device.hardware.on_chip_bytes);
+    let filled = FILLING_PARTS.map(|part| bytes > full / part);
+    let passed = [!is_small(bytes, device), bytes >= device.shared_cache_bytes / STAYING_PART];
+    filled.into_iter().chain(passed).filter(|&is_passed| is_passed).count()
 }
 
 impl Policy {
     pub fn new(problem: &Problem, limits: &Limits) -> Self {
-        let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
-        let lengths = problem.axes.iter().map(|axis| axis.length);
-        let bytes = lengths.chain(counts).fold(limits.complex_bytes, u64::saturating_mul);
-        let is_small =
-            limits.device.means.tuned_for_latency && bytes <= limits.device.shared_cache_bytes / SMALL_PART;
+        let is_small = is_small(bytes(problem), limits.device);
         let mut capacity = limits.local_cells - limits.local_cells / CELLS_PER_PAD;
         if is_small {
             capacity = capacity.min(SMALL_TILE_BYTES / limits.complex_bytes);
@@ -45,6 +72,7 @@ impl Policy {
         let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())];
         Self {
             is_small,
+            alone: [false; 2],
             capacity,
             least_group_points: LEAST_GROUP_POINTS.0.min(capacity / LEAST_GROUP_POINTS.1),
             largest_radix,

@@ -33,6 +33,8 @@ pub struct Geometry {
     /// The strides at each end as the butterflies see them, with that from one line to the next as `Dim::LINE`.
     pub source_strides: Sizes,
     pub sink_strides: Sizes,
+    /// For each end: a callback there must be called in step.
+    pub in_step: [bool; 2],
     /// Lines of one work-group. This and the rest are not yet set in a draft.
     pub lines: u64,
     pub group_size: u64,
@@ -81,6 +83,7 @@ impl Geometry {
             loops: loops.clone(),
             is_columnar,
             neighbours: before.product().max(after.product()),
+            in_step: route.in_step(at..at + 1).map(|is_asked| is_asked && limits.group_size > 1),
             lines: limits.lanes,
             group_size: 1,
             registers: 0,

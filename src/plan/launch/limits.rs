@@ -15,6 +15,27 @@ const CALLBACK_GROUP: u64 = 64;
 const CALLBACK_ALIGNMENT: u64 = 16;
 /// Local memory that a GPU's kernel takes besides its tile: a word for a ticket, and a few bytes for the driver.
 const RESERVED_BYTES: u64 = 64;
+/// The documented bound.
+const MOST_SCRATCH_BYTES: u64 = 256 << 20;
+/// So many transforms fill a group however short they are.
+const MOST_BATCH_DIVISOR: u64 = 64;
+/// Scratch seldom takes more than this many times the data, even where that is padded.
+const SCRATCH_PER_DATA: u64 = 8;
+
+/// The batch is divided into multiples of it, so that many transforms must fit the scratch buffer.
+fn batch_divisor(problem: &Problem, device: &Device) -> u64 {
+    let filters = problem.convolution.iter().flat_map(|own| [own.channels.count, own.filters.count]);
+    let counts = problem.axes.iter().map(|axis| axis.length).chain(problem.loops.iter().map(|own| own.count));
+    let bytes =
+        counts.chain(filters).fold(2 * problem.precision.bytes() * SCRATCH_PER_DATA, u64::saturating_mul);
+    let most = (preferred_scratch_bytes(device) / bytes).min(MOST_BATCH_DIVISOR);
+    (1..=most).rev().find(|&divisor| problem.batch.count.is_multiple_of(divisor)).unwrap_or(1)
+}
+
+/// A batch is divided to keep its scratch within this, where one transform does.
+pub fn preferred_scratch_bytes(device: &Device) -> u64 {
+    MOST_SCRATCH_BYTES.min(device.max_allocation)
+}
 
 pub struct Limits<'a> {
     pub device: &'a Device,
@@ -26,6 +47,8 @@ pub struct Limits<'a> {
     pub group_size: u64,
     /// Cells of local memory, each a complex number for every lane.
     pub local_cells: u64,
+    /// Kernels that call in step may take the batch to be a multiple of this.
+    pub batch_divisor: u64,
     pub twiddles: TwiddlePolicy,
     /// The buffers of the input and of the output.
     planes: [usize; 2],
@@ -48,8 +71,8 @@ impl<'a> Limits<'a> {
         let lanes = 1 << lanes.min(device.local_bytes / BYTES_PER_LANE).clamp(1, MOST_LANES).ilog2();
         let group_size = match device.cpu_lanes {
             Some(_) => 1,
-            // Not every work-item calls a callback equally often, so its barriers are safe only in groups of 1.
-            None if callbacks.iter().any(|callback| callback.code.source.contains("barrier")) => 1,
+            // Not every work-item calls it equally often.
+            None if problem.function.as_ref().is_some_and(|function| function.code.synchronises) => 1,
             None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
             None => device.group_size,
         };
@@ -61,6 +84,7 @@ impl<'a> Limits<'a> {
             lanes,
             group_size,
             local_cells: device.local_bytes.saturating_sub(users_bytes + reserved) / (complex_bytes * lanes),
+            batch_divisor: batch_divisor(problem, device),
             twiddles: TwiddlePolicy::new(problem, device),
             planes: [problem.input.planes(), problem.output.planes()],
         }

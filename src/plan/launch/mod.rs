@@ -3,6 +3,7 @@
 
 pub mod coalesce;
 pub mod geometry;
+mod in_step;
 pub mod limits;
 mod padding;
 pub mod scratch;

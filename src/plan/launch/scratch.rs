@@ -1,12 +1,13 @@
 //! Divides the one scratch buffer into regions, and a batch into parts that keep the buffer small.
 
+use num_integer::lcm;
+
+use super::limits::{preferred_scratch_bytes, Limits};
 use super::LaunchPlan;
 use crate::kernel::{REGIONS, RING_REGION};
 use crate::plan::algorithm::shape::Dim;
 use crate::plan::passes::route::Route;
 
-/// A batch is divided to keep its scratch within the documented 256 MiB, where one transform does.
-const PREFERRED_BYTES: u64 = (256 << 20) - 4 * ALIGNMENT;
 /// Regions start at multiples of this, which suits any vector and any cache line.
 const ALIGNMENT: u64 = 256;
 
@@ -17,6 +18,8 @@ pub struct ScratchNeeds {
     ring_bytes: u64,
     /// The most transforms in one part of the batch.
     most: u64,
+    /// The batch and each of its parts are multiples of this.
+    pub batch_multiple: u64,
 }
 
 pub struct ScratchLayout {
@@ -28,7 +31,7 @@ pub struct ScratchLayout {
 }
 
 impl ScratchNeeds {
-    pub fn new(route: &Route, launches: &[LaunchPlan]) -> Self {
+    pub fn new(route: &Route, launches: &[LaunchPlan], limits: &Limits) -> Self {
         let mut each = [0, 1, RING_REGION].map(|region| route.region_bytes(region, Dim::BATCH));
         let (growing, mut ring_bytes) = (each[0].saturating_add(each[1]), 0);
         for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
@@ -37,9 +40,12 @@ impl ScratchNeeds {
                 (each[RING_REGION], ring_bytes) = (trail.slabs.count(1) * slab, ring * slab);
             }
         }
-        let room = PREFERRED_BYTES.saturating_sub(ring_bytes);
+        let room = preferred_scratch_bytes(limits.device)
+            .saturating_sub(ring_bytes + (REGIONS as u64 + 1) * ALIGNMENT);
         let most = room.checked_div(growing).filter(|_| route.may_divide_batch()).unwrap_or(u64::MAX);
-        Self { each, ring_bytes, most: most.max(1) }
+        let passes = launches.iter().flat_map(|launch| &launch.passes);
+        let batch_multiple = passes.filter_map(|pass| pass.batch_multiple()).fold(1, lcm);
+        Self { each, ring_bytes, most: (most / batch_multiple).max(1) * batch_multiple, batch_multiple }
     }
 
     pub fn has_two_regions(&self) -> bool {
@@ -57,6 +63,10 @@ impl ScratchNeeds {
                 bytes = offset.saturating_add(size);
             }
         }
-        ScratchLayout { part: batch.div_ceil(batch.div_ceil(self.most)), offsets, bytes }
+        ScratchLayout {
+            part: batch.div_ceil(batch.div_ceil(self.most)).next_multiple_of(self.batch_multiple),
+            offsets,
+            bytes,
+        }
     }
 }

@@ -49,6 +49,9 @@ impl Slabs {
         if cache == 0 || limits.is_cpu() || run.len() > MOST_TRAILING_PASSES {
             return None;
         }
+        if route.in_step(run.clone()) != [false; 2] || !route.may_share_kernel(run.clone()) {
+            return None;
+        }
         let loops = slab_loops(route, run.clone())?;
         let handed_over = |at: usize| {
             let elements = route.passes[at].shape(End::Source).extents.without(&loops).product();

@@ -4,10 +4,12 @@ use super::memory::{Interleaving, Memory};
 use super::occupancy::Occupancy;
 use super::pass::Pass;
 use crate::kernel::Port;
+use crate::plan::algorithm::callers::Callers;
 use crate::plan::algorithm::flow::side_layout;
 use crate::plan::algorithm::shape::{Dim, End, Shape, Sizes};
 use crate::plan::algorithm::stage::Stage;
 use crate::problem::{Aliasing, Problem, Scalar, Side, Usage};
+use std::ops::Range;
 
 /// Whether the data between passes may lie in the output.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,12 +28,13 @@ pub struct Route {
     aliasing: Aliasing,
     /// A callback must be called exactly once for each element of the input.
     pub reads_input_once: bool,
+    callers: Callers,
 }
 
 impl Route {
     pub fn new(problem: &Problem, usage: Usage, passes: Vec<Pass>) -> Self {
         // A callback may read or write another type at other bytes, so what it occupies is unknown.
-        let unknown = problem.input.callback.is_some() || problem.output.callback.is_some();
+        let unknown = problem.has_callback();
         let aliasing = match usage.aliasing {
             Aliasing::InPlace if unknown || problem.input.planes() != problem.output.planes() => {
                 Aliasing::Overlapping
@@ -39,8 +42,14 @@ impl Route {
             other => other,
         };
         let reads_input_once = problem.input.callback.is_some();
-        let mut route =
-            Self { passes, memories: vec![], largest_batch: u64::MAX, aliasing, reads_input_once };
+        let mut route = Self {
+            passes,
+            memories: vec![],
+            largest_batch: u64::MAX,
+            aliasing,
+            reads_input_once,
+            callers: Callers::of(problem),
+        };
         let is_usable = usage.output_readable && holds_intermediates(&problem.output, problem);
         route.place(problem, if is_usable { Output::Usable } else { Output::Spared });
         if aliasing == Aliasing::Separate {
@@ -72,6 +81,20 @@ impl Route {
     /// What pass `at` reads and writes.
     pub fn ends(&self, at: usize) -> [&Memory; 2] {
         [&self.memories[at], &self.memories[at + 1]]
+    }
+
+    fn meets(&self, run: &Range<usize>) -> [bool; 2] {
+        [run.start == 0, run.end == self.passes.len()]
+    }
+
+    /// For each end of some passes, whether it has a callback that must be called in step.
+    pub fn in_step(&self, run: Range<usize>) -> [bool; 2] {
+        [0, 1].map(|end| self.callers.in_step[end] && self.meets(&run)[end])
+    }
+
+    /// Whether the texts that some passes call can stand in one kernel.
+    pub fn may_share_kernel(&self, run: Range<usize>) -> bool {
+        self.callers.may_share_kernel(self.meets(&run), self.passes[run].iter().flat_map(|pass| &pass.steps))
     }
 
     /// Works back from the output, keeping each pass in place if it can be.
@@ -110,7 +133,7 @@ impl Route {
     }
 
     /// Whether a later pass may run for some values of `along` while an earlier one still runs for others.
-    pub fn may_overlap(&self, passes: std::ops::Range<usize>, along: &Sizes) -> bool {
+    pub fn may_overlap(&self, passes: Range<usize>, along: &Sizes) -> bool {
         let aliased = |a: Port, b: Port| {
             a == b || (self.aliasing != Aliasing::Separate && (a, b) == (Port::Input, Port::Output))
         };

@@ -25,7 +25,12 @@ pub fn cheapest(flow: &Flow, most_cells: u64, prices: &Prices) -> (Vec<usize>, V
         let candidates = (0..end).filter_map(|start| {
             let before = start.checked_sub(1).map(|last| &best[last]);
             let input = before.map_or(&flow.input, |before| before.2.shape(End::Sink));
-            let pass = Pass::new(input, phases[start..end].concat());
+            let (steps, meets) = (phases[start..end].concat(), [start == 0, end == phases.len()]);
+            let must_stand_alone = [0, 1].into_iter().any(|side| meets[side] && prices.policy.alone[side]);
+            if start + 1 < end && (must_stand_alone || !flow.callers.may_share_kernel(meets, steps.iter())) {
+                return None;
+            }
+            let pass = Pass::new(input, steps);
             let own = match start + 1 == end {
                 // One phase cannot be cut, so whether it fits is left to the sizing.
                 true => price(&pass, prices).unwrap_or(LAST_RESORT),

@@ -8,6 +8,7 @@ use crate::plan::algorithm::recipe::Method;
 use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::choices::Outline;
 use crate::plan::cost::rough::Prices;
+use crate::plan::launch::limits::preferred_scratch_bytes;
 use crate::plan::launch::scratch::ScratchNeeds;
 use crate::plan::passes::pass::Pass;
 use crate::plan::passes::route::Route;
@@ -19,9 +20,7 @@ use crate::problem::{Problem, Usage};
 const LEAST_GAIN: f64 = 0.002;
 /// A second method this close to the best may overtake it once its radices are settled.
 const RIVAL: f64 = 1.12;
-/// Speed may be bought with this much more scratch, up to one copy of a transform and to the device's memory
-/// divided by `CHEAP_PART`.
-const CHEAP_SCRATCH: u64 = 256 << 20;
+/// Speed may be bought with scratch, up to one copy of a transform and to the device's memory divided by this.
 const CHEAP_PART: u64 = 64;
 /// A tile beyond the capacity divided by this may be slower than two passes with small ones.
 const LARGE_TILE_PART: u64 = 4;
@@ -87,12 +86,15 @@ impl<'a> Descent<'a> {
         let Self { problem, usage, prices, .. } = *self;
         let (outline, passes) = self.cut(methods, most_cells);
         let mut grouper = Grouper::new(Route::new(problem, usage, passes), problem, prices);
-        // The kernels stay if the batch grows, so only a small problem gets its methods for the batch in hand.
+        // The kernels serve a range of batches, so only a small problem gets its methods for the batch in hand.
         grouper.batch = grouper.batch.filter(|_| prices.policy.is_small);
         let (launches, time) = grouper.launches(Trailing::WhereFaster)?;
         let route = grouper.route;
-        let scratch_bytes =
-            if route.pads() { 0 } else { ScratchNeeds::new(&route, &launches).layout(1).bytes };
+        let scratch_bytes = if route.pads() {
+            0
+        } else {
+            ScratchNeeds::new(&route, &launches, prices.limits).layout(1).bytes
+        };
         if scratch_bytes > self.most_scratch {
             return None;
         }
@@ -132,7 +134,7 @@ impl<'a> Descent<'a> {
         }
         let (output, limits) = (passes[passes.len() - 1].shape(End::Sink), self.prices.limits);
         let one_copy = output.extents.product_for(1).saturating_mul(limits.complex_bytes / output.per_cell());
-        one_copy.min(CHEAP_SCRATCH).min(limits.device.memory_bytes / CHEAP_PART)
+        one_copy.min(preferred_scratch_bytes(limits.device)).min(limits.device.memory_bytes / CHEAP_PART)
     }
 
     /// The best one or two outcomes of the first decision for a DFT.

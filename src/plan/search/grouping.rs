@@ -3,7 +3,7 @@
 use super::sizing::{self, Member, Sizing};
 use crate::plan::choices::{Choices, LaunchChoice, Outline};
 use crate::plan::cost::candidate::Place;
-use crate::plan::cost::policy::SMALL_PART;
+use crate::plan::cost::policy::{SMALL_PART, STAYING_PART};
 use crate::plan::cost::rough::Prices;
 use crate::plan::launch::coalesce::Budget;
 use crate::plan::launch::geometry::Geometry;
@@ -13,9 +13,6 @@ use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::route::Route;
 use crate::problem::Problem;
 use std::ops::Range;
-
-/// Data of less than the shared cache divided by this stays there from one launch to the next. A rule of thumb.
-const STAYING_PART: u64 = 3;
 
 /// Which passes share a launch, of those that can.
 #[derive(Clone, Copy, PartialEq)]

@@ -12,6 +12,7 @@ mod runners_up;
 mod sizing;
 mod variants;
 
+use super::algorithm::callers::Callers;
 use super::algorithm::flow::dfts;
 use super::build::Plan;
 use super::choices::Choices;
@@ -28,12 +29,44 @@ use grouping::{Grouper, Trailing};
 #[cfg(any(test, feature = "tuning"))]
 pub use runners_up::estimates;
 
+/// Groups of less than a wave divided by this lose more than another pass costs. A rule of thumb.
+const NARROW_PART: u64 = 2;
+
 /// Up to `count` distinct choices, and at least one. The first is the plan to take without a measurement; the
 /// others differ from it in their methods or their sizes, and follow in the order of their estimates. A CPU has
 /// no estimate, and so no others.
 pub fn best(problem: &Problem, usage: Usage, limits: &Limits, count: usize) -> Result<Vec<Choices>> {
     let problem = &without_idle_distances(problem).0;
-    let (dfts, mut prices) = (dfts(problem, usage), Prices { limits, policy: Policy::new(problem, limits) });
+    let search = |alone| {
+        best_within(
+            problem,
+            usage,
+            Prices { limits, policy: Policy { alone, ..Policy::new(problem, limits) } },
+            count,
+        )
+    };
+    let mut found = search([false; 2])?;
+    // A callback that is called in step may leave its pass only narrow groups. It then gets a pass of its own.
+    let in_step = Callers::of(problem).in_step;
+    let width = |found: &[Choices]| {
+        let launches = &found[0].launches;
+        let ends = [&launches[0], &launches[launches.len() - 1]].into_iter().zip(in_step);
+        ends.filter(|end| end.1)
+            .map(|end| end.0.group_size)
+            .fold(limits.least_group_size() / NARROW_PART, u64::min)
+    };
+    for alone in [[true, false], [false, true], [true, true]] {
+        let is_possible = (0..2).all(|end| in_step[end] || !alone[end]);
+        if is_possible && width(&found) < limits.least_group_size() / NARROW_PART {
+            let other = search(alone)?;
+            found = if width(&other) > width(&found) { other } else { found };
+        }
+    }
+    Ok(found)
+}
+
+fn best_within(problem: &Problem, usage: Usage, mut prices: Prices, count: usize) -> Result<Vec<Choices>> {
+    let (dfts, limits) = (dfts(problem, usage), prices.limits);
     loop {
         let mut descent = Descent::new(problem, usage, &dfts, prices);
         let first = descent.run().and_then(|(outline, passes)| {
@@ -72,7 +105,7 @@ pub fn scratch_without_output(
     let mut grouper = Grouper::new(route, problem, Prices { limits, policy: Policy::new(problem, limits) });
     let launches = grouper.launches(Trailing::WhereFaster)?.0;
     // Two copies of real data are too much to ask of every caller for the sake of that rare case.
-    Some(ScratchNeeds::new(&grouper.route, &launches)).filter(|needs| {
+    Some(ScratchNeeds::new(&grouper.route, &launches, limits)).filter(|needs| {
         problem.domain == Domain::Complex || !needs.has_two_regions() || plan.scratch.has_two_regions()
     })
 }

@@ -23,7 +23,7 @@ const PRICE_OF_WAVE: f64 = 0.0005;
 const MOST_VALUES: u64 = 72;
 const MOST_USEFUL_LINES: u64 = 2048;
 const MOST_POINTS: u64 = MOST_LINES;
-/// The kernels stay if the batch grows, and tiny groups would then be very slow. So however few lines there are,
+/// The kernels serve larger batches too, where tiny groups would be very slow. So however few lines there are,
 /// a group keeps this many points, and this many lines if they are neighbours.
 const LEAST_POINTS: u64 = 1024;
 const LEAST_NEIGHBOURS: u64 = 4;
@@ -131,11 +131,20 @@ fn for_each_group(members: &[Member], prices: &Prices, mut visit: impl FnMut(Gro
     let candidates: Vec<_> =
         members.iter().zip(&analyses).map(|(member, own)| candidates(own, &member.place, prices)).collect();
     let register_limits = register_limits(&analyses, limits);
-    // A pass that shares its launch must put up with the sizes that the others ask for.
-    let suits = if members.len() > 1 { accepts } else { asks_for };
-    let least = limits.least_group_size();
-    for size in (least..=limits.group_size).step_by(least as usize) {
-        if !candidates.iter().flatten().any(|candidate| asks_for(candidate, size, limits)) {
+    let (least, is_in_step) = (limits.least_group_size(), members[0].drafts[0].must_keep_step());
+    let (sizes, asks, suits): (Vec<u64>, Test, Test) = match members {
+        _ if is_in_step => ((1..=limits.group_size).rev().collect(), keeps_step, keeps_step),
+        [_] => ((least..=limits.group_size).step_by(least as usize).collect(), asks_for, asks_for),
+        // A pass that shares its launch must put up with the sizes that the others ask for.
+        _ => ((least..=limits.group_size).step_by(least as usize).collect(), asks_for, accepts),
+    };
+    let mut has_visited = false;
+    for size in sizes {
+        // Less than a wave is a last resort.
+        if size < least && has_visited {
+            return;
+        }
+        if !candidates.iter().flatten().any(|candidate| asks(candidate, size, limits)) {
             continue;
         }
         let suited: Vec<Vec<_>> = candidates
@@ -152,6 +161,7 @@ fn for_each_group(members: &[Member], prices: &Prices, mut visit: impl FnMut(Gro
             let held: Vec<_> = suited.iter().map(|own| held(own, size, registers, limits)).collect();
             for resident in fewest..=by_registers(registers) {
                 if held.iter().flatten().any(|held| held.fitting == resident) {
+                    has_visited = true;
                     visit(Group { size, registers, resident }, &held);
                 }
             }
@@ -176,7 +186,9 @@ fn candidates<'a>(analyses: &'a [Analysis], place: &Place, prices: &Prices) -> V
         let is_tiny = |lines: u64| lines * points < prices.policy.least_group_points && 2 * lines <= most;
         let bits = if draft.neighbours > 1 { 1 } else { SIGNIFICANT_BITS };
         let is_round = |lines: u64| lines >> lines.trailing_zeros() < 1 << bits;
-        let counts = (1..=most).filter(|&lines| is_round(lines) && !is_tiny(lines));
+        let divides = |lines| draft.loops.product_for(prices.limits.batch_divisor).is_multiple_of(lines);
+        let counts = (1..=most)
+            .filter(|&lines| is_round(lines) && !is_tiny(lines) || draft.must_keep_step() && divides(lines));
         found.extend(counts.map(|lines| analysis.with_lines(lines)));
     }
     found
@@ -199,6 +211,13 @@ fn register_limits(analyses: &[Vec<Analysis>], limits: &Limits) -> &'static [u64
 /// Each round's items in a group, and the values of one.
 fn rounds<'a>(candidate: &'a Candidate) -> impl Iterator<Item = (u64, u64)> + 'a {
     candidate.analysis.work.needs.rounds.iter().map(|round| (round.items * candidate.lines, round.values))
+}
+
+/// Whether a candidate goes with groups of some size.
+type Test = fn(&Candidate, u64, &Limits) -> bool;
+
+fn keeps_step(candidate: &Candidate, size: u64, limits: &Limits) -> bool {
+    candidate.analysis.draft.keeps_step(candidate.lines, size, limits)
 }
 
 /// Whether groups of this size have neither very much to do nor mostly nothing.

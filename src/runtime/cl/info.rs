@@ -4,8 +4,9 @@ use std::ptr::{from_mut, null_mut};
 
 use opencl3::context::context::CL_CONTEXT_DEVICES;
 use opencl3::memory::{
-    CL_MEM_ASSOCIATED_MEMOBJECT, CL_MEM_CONTEXT, CL_MEM_FLAGS, CL_MEM_OBJECT_BUFFER, CL_MEM_OFFSET,
-    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SIZE, CL_MEM_TYPE, CL_MEM_WRITE_ONLY,
+    CL_MEM_ASSOCIATED_MEMOBJECT, CL_MEM_CONTEXT, CL_MEM_FLAGS, CL_MEM_HOST_PTR, CL_MEM_OBJECT_BUFFER,
+    CL_MEM_OFFSET, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SIZE, CL_MEM_TYPE, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
 };
 
 use super::objects::{Context, Handle};
@@ -32,20 +33,27 @@ pub fn buffer_region(buffer: Handle, context: &Context, name: &str) -> Result<Re
 
     let parent = about(buffer, CL_MEM_ASSOCIATED_MEMOBJECT).value::<Handle>()?.non_null();
     let mut flags: u64 = about(buffer, CL_MEM_FLAGS).value()?;
-    let mut origin = 0usize;
+    let (mut origin, mut parents_flags) = (0usize, flags);
     if let Some(parent) = parent {
-        origin = about(buffer, CL_MEM_OFFSET).value()?;
+        (origin, parents_flags) =
+            (about(buffer, CL_MEM_OFFSET).value()?, about(parent, CL_MEM_FLAGS).value()?);
         // Not every driver reports the access that a sub-buffer inherits.
         if flags & ACCESS == 0 {
-            flags = about(parent, CL_MEM_FLAGS).value()?;
+            flags = parents_flags;
         }
     }
+    // A sub-buffer's origin is a multiple of any type's alignment.
+    let address: usize = match parents_flags & CL_MEM_USE_HOST_PTR {
+        0 => 0,
+        _ => about(parent.unwrap_or(buffer), CL_MEM_HOST_PTR).value()?,
+    };
     Ok(Region {
         allocation: parent.unwrap_or(buffer).0 as usize,
         origin: origin as u64,
         bytes: about(buffer, CL_MEM_SIZE).value::<usize>()? as u64,
         readable: flags & CL_MEM_WRITE_ONLY == 0,
         writable: flags & CL_MEM_READ_ONLY == 0,
+        misalignment: address as u64 % Region::ALIGNMENT,
     })
 }
 
@@ -63,12 +71,15 @@ pub fn is_unchanged(buffer: Handle, context: &Context, region: &Region) -> bool 
         let status = unsafe { get_info(buffer.0, what, bytes, target, null_mut()) };
         (status == 0).then_some(value)
     };
-    let has_access = |flags| {
+    let is_alike = |flags| {
+        let address =
+            if flags & CL_MEM_USE_HOST_PTR == 0 { Some(0) } else { ask(CL_MEM_HOST_PTR, size_of::<usize>()) };
         (flags & CL_MEM_WRITE_ONLY == 0, flags & CL_MEM_READ_ONLY == 0) == (region.readable, region.writable)
+            && address.is_some_and(|address| address % Region::ALIGNMENT == region.misalignment)
     };
     ask(CL_MEM_TYPE, 4) == Some(CL_MEM_OBJECT_BUFFER.into())
         && ask(CL_MEM_CONTEXT, size_of::<Handle>()) == Some(context.0 .0 as u64)
         && ask(CL_MEM_ASSOCIATED_MEMOBJECT, size_of::<Handle>()) == Some(0)
         && ask(CL_MEM_SIZE, size_of::<usize>()) == Some(region.bytes)
-        && ask(CL_MEM_FLAGS, 8).is_some_and(has_access)
+        && ask(CL_MEM_FLAGS, 8).is_some_and(is_alike)
 }

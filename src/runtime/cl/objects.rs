@@ -117,7 +117,10 @@ impl Buffer {
     }
 
     pub fn zeroed(context: &Context, bytes: u64) -> Result<Self> {
-        Self::filled(context, CL_MEM_READ_WRITE, &vec![0; host_size(bytes)?])
+        let zeros = bytemuck::allocation::try_zeroed_vec(host_size(bytes)?);
+        let zeros =
+            zeros.map_err(|()| failure!(OUT_OF_HOST_MEMORY, "the host lacks {bytes} bytes of memory"))?;
+        Self::filled(context, CL_MEM_READ_WRITE, &zeros)
     }
 
     /// Copies at creation, which needs no queue: a bake must not wait behind the caller's commands.

@@ -1,0 +1,51 @@
+//! Fills tables within the memory that the host has left.
+//!
+//! Rust and the drivers abort when a small allocation fails. So the large ones are made in a way that can fail, and
+//! only if they leave room for the small ones.
+
+use std::num::NonZero;
+
+use num_complex::Complex64;
+
+use crate::error::{ensure, Result};
+use crate::math::threads::Threads;
+use crate::schedule::Table;
+
+/// From this size on, a table is worth threads and could take what a compiler needs.
+const LARGE_BYTES: u64 = 8 << 20;
+/// For roots, a block of columns, and a driver's bookkeeping.
+const MARGIN_BYTES: u64 = 64 << 20;
+/// The address space that the C library may reserve for a thread's allocations, with its stack and its columns.
+const THREAD_BYTES: u64 = 160 << 20;
+/// More would wait for memory.
+const MOST_THREADS: usize = 8;
+
+pub fn is_large(table: &Table) -> bool {
+    table.bytes() >= LARGE_BYTES
+}
+
+fn has_room(bytes: u64) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let fits = usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());
+    drop(std::hint::black_box(trial));
+    fits
+}
+
+pub fn fill(table: &Table) -> Result<Vec<u64>> {
+    if !is_large(table) {
+        return table.contents(Threads::ONE);
+    }
+    // First the values in double, then the table and the driver's copy of it.
+    let bytes = (table.entries() * size_of::<Complex64>() as u64).max(2 * table.bytes()) + MARGIN_BYTES;
+    ensure!(
+        has_room(bytes),
+        OUT_OF_HOST_MEMORY,
+        "the host lacks the {bytes} bytes of memory that a table takes"
+    );
+    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    table.contents(if has_room(bytes + threads as u64 * THREAD_BYTES) {
+        Threads(threads)
+    } else {
+        Threads::ONE
+    })
+}
