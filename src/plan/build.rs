@@ -84,11 +84,8 @@ pub(super) fn passes(problem: &Problem, dfts: &[Dft], outline: &Outline) -> Resu
 fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limits) -> Result<LaunchPlan> {
     let (&LaunchChoice { group_size, registers, .. }, run) = (choice, first..first + choice.passes.len());
     // Calling in step comes before whole waves.
-    check_group(
-        choice,
-        if route.in_step(run.clone()) == [false; 2] { limits.least_group_size() } else { 1 },
-        limits,
-    )?;
+    let may_split_waves = run.len() == 1 && route.in_step(run.clone()) != [false; 2];
+    check_group(choice, if may_split_waves { 1 } else { limits.least_group_size() }, limits)?;
     ensure!(
         route.may_share_kernel(run.clone()),
         INVALID_ARG_VALUE,

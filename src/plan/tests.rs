@@ -172,6 +172,18 @@ fn a_callback_with_a_barrier_keeps_wide_groups() {
 }
 
 #[test]
+fn a_callback_with_local_memory_gets_tiles_that_suit_its_small_groups() {
+    for source in ["", "barrier(CLK_LOCAL_MEM_FENCE);"] {
+        for lengths in [&[128, 128][..], &[16384], &[8192], &[65536], &[32, 32, 32], &[1920, 1080]] {
+            let schedule =
+                Schedule::new(&with_callback(lengths, 4096, source), APART, &devices()[0]).unwrap();
+            let is_trailing = schedule.kernels[0].arguments.contains(&Argument::Counters);
+            assert!(is_trailing, "{}", schedule.describe(4096));
+        }
+    }
+}
+
+#[test]
 fn a_group_that_spans_transforms_in_step_serves_only_whole_groups() {
     let problem = |batch| with_callback(&[4], batch, "barrier(CLK_LOCAL_MEM_FENCE);");
     let schedule = Schedule::new(&problem(1 << 20), APART, &devices()[0]).unwrap();
@@ -193,10 +205,14 @@ fn a_small_largest_buffer_divides_the_batch() {
     for (facts, portable) in
         [(Facts::h100(), false), (Facts::unknown_gpu(), true), (Facts::avx2_cpu(), false)]
     {
-        let device = Device::new(&Facts { max_allocation: 128 << 20, ..facts }, portable, "").unwrap();
-        for (problem, usage) in [(&packed(Domain::Complex, &[100_003], 100), APART), (&planar, IN_PLACE)] {
-            let schedule = Schedule::new(problem, usage, &device).unwrap();
-            assert!(schedule.scratch_bytes_for_any_usage(problem.batch.count) <= 128 << 20);
+        let prime = packed(Domain::Complex, &[100_003], 100);
+        // The smaller is less than a ring.
+        for max_allocation in [128 << 20, 4 << 20] {
+            let device = Device::new(&Facts { max_allocation, ..facts.clone() }, portable, "").unwrap();
+            for (problem, usage) in [(&prime, APART), (&planar, IN_PLACE)] {
+                let schedule = Schedule::new(problem, usage, &device).unwrap();
+                assert!(schedule.scratch_bytes_for_any_usage(problem.batch.count) <= max_allocation);
+            }
         }
     }
 }

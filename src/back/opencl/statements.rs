@@ -118,11 +118,16 @@ impl<'a> Printer<'a> {
             Expression::Scale(a) => format!("times({}, scale)", self.value(a)),
             Expression::Orient(a) => format!("make({0}.x, {0}.y * orientation)", self.value(a)),
             Expression::CrossPower(ref factors) => {
-                let products = factors.iter().map(|&[a, b]| call("product_of", a, b));
-                format!(
-                    "unit({})",
-                    products.reduce(|a, b| format!("sum_of({a}, {b})")).expect("there is a product")
-                )
+                let exponents = factors.iter().map(|&[a, b]| call("exponent_of_product", a, b));
+                let largest = exponents.reduce(|a, b| format!("max({a}, {b})")).expect("there is a product");
+                let top = format!("top{}", self.names_used);
+                let products = factors
+                    .iter()
+                    .map(|&[a, b]| format!("product_below({top}, {}, {})", self.value(a), self.value(b)));
+                let sum = products.reduce(|a, b| format!("add({a}, {b})")).expect("there is a product");
+                self.names_used += 1;
+                self.line(format!("const whole {top} = {largest};"));
+                format!("unit({sum})")
             }
             Expression::Select(ref lanes, a, b) => {
                 let (a, b) = (self.value(a), self.value(b));

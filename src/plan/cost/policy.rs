@@ -21,6 +21,9 @@ const FILLING_PARTS: [u64; 4] = [64, 16, 4, 1];
 /// The largest tile of a small problem. A few large tiles would leave the GPU all but idle, where two passes in
 /// one launch fill it.
 const SMALL_TILE_BYTES: u64 = 88 << 10;
+/// Where a callback keeps the groups small, the most cells of a tile for each work-item, in single precision. Larger
+/// tiles would leave a compute unit too few work-items.
+const CELLS_PER_ITEM: u64 = 72;
 /// A group should have this many points, or the capacity divided by the second number if that is less.
 const LEAST_GROUP_POINTS: (u64, u64) = (256, 8);
 
@@ -68,6 +71,9 @@ impl Policy {
         let mut capacity = limits.local_cells - limits.local_cells / CELLS_PER_PAD;
         if is_small {
             capacity = capacity.min(SMALL_TILE_BYTES / limits.complex_bytes);
+        }
+        if (2..limits.device.group_size).contains(&limits.group_size) {
+            capacity = capacity.min(limits.group_size * limits.values(CELLS_PER_ITEM));
         }
         let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())];
         Self {

@@ -8,7 +8,7 @@ use num_integer::gcd;
 
 use super::geometry::Geometry;
 use super::limits::Limits;
-use crate::plan::algorithm::shape::End;
+use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::algorithm::stage::Stage;
 
 fn needs_no_guard(stage: &Stage) -> bool {
@@ -34,10 +34,13 @@ impl Geometry {
                 && round.mirrored().is_none()
                 && items.is_multiple_of(group_size)
         };
+        // A pass that trails takes its lines from one slab, whatever the batch.
+        let transforms = if self.loops.contains(Dim::BATCH) { limits.batch_divisor } else { 1 };
         group_size == 1
-            || End::BOTH.into_iter().filter(|&end| self.in_step[end as usize]).all(|end| {
-                is_even(end) && limits.batch_divisor.is_multiple_of(self.transforms_per_turn(lines))
-            })
+            || End::BOTH
+                .into_iter()
+                .filter(|&end| self.in_step[end as usize])
+                .all(|end| is_even(end) && transforms.is_multiple_of(self.transforms_per_turn(lines)))
     }
 
     /// The fewest transforms that fill whole groups of so many lines.

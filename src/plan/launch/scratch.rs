@@ -40,9 +40,12 @@ impl ScratchNeeds {
                 (each[RING_REGION], ring_bytes) = (trail.slabs.count(1) * slab, ring * slab);
             }
         }
-        let room = preferred_scratch_bytes(limits.device)
-            .saturating_sub(ring_bytes + (REGIONS as u64 + 1) * ALIGNMENT);
-        let most = room.checked_div(growing).filter(|_| route.may_divide_batch()).unwrap_or(u64::MAX);
+        let room = preferred_scratch_bytes(limits.device).saturating_sub((REGIONS as u64 + 1) * ALIGNMENT);
+        let fitting = |room: u64, each| room.checked_div(each).unwrap_or(u64::MAX);
+        // A part may also be too short to go round the ring.
+        let with_ring = room.checked_sub(ring_bytes).map_or(0, |room| fitting(room, growing));
+        let most = with_ring.max(fitting(room, growing.saturating_add(each[RING_REGION])));
+        let most = if route.may_divide_batch() { most } else { u64::MAX };
         let passes = launches.iter().flat_map(|launch| &launch.passes);
         let batch_multiple = passes.filter_map(|pass| pass.batch_multiple()).fold(1, lcm);
         Self { each, ring_bytes, most: (most / batch_multiple).max(1) * batch_multiple, batch_multiple }

@@ -49,7 +49,7 @@ impl Slabs {
         if cache == 0 || limits.is_cpu() || run.len() > MOST_TRAILING_PASSES {
             return None;
         }
-        if route.in_step(run.clone()) != [false; 2] || !route.may_share_kernel(run.clone()) {
+        if !route.may_share_kernel(run.clone()) {
             return None;
         }
         let loops = slab_loops(route, run.clone())?;

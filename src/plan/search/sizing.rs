@@ -131,12 +131,15 @@ fn for_each_group(members: &[Member], prices: &Prices, mut visit: impl FnMut(Gro
     let candidates: Vec<_> =
         members.iter().zip(&analyses).map(|(member, own)| candidates(own, &member.place, prices)).collect();
     let register_limits = register_limits(&analyses, limits);
-    let (least, is_in_step) = (limits.least_group_size(), members[0].drafts[0].must_keep_step());
+    let least = limits.least_group_size();
+    let is_in_step = members.iter().any(|member| member.drafts[0].must_keep_step());
+    let whole_waves = (least..=limits.group_size).step_by(least as usize).collect();
     let (sizes, asks, suits): (Vec<u64>, Test, Test) = match members {
-        _ if is_in_step => ((1..=limits.group_size).rev().collect(), keeps_step, keeps_step),
-        [_] => ((least..=limits.group_size).step_by(least as usize).collect(), asks_for, asks_for),
+        [_] if is_in_step => ((1..=limits.group_size).rev().collect(), keeps_step, keeps_step),
+        _ if is_in_step => (whole_waves, keeps_step, keeps_step),
+        [_] => (whole_waves, asks_for, asks_for),
         // A pass that shares its launch must put up with the sizes that the others ask for.
-        _ => ((least..=limits.group_size).step_by(least as usize).collect(), asks_for, accepts),
+        _ => (whole_waves, asks_for, accepts),
     };
     let mut has_visited = false;
     for size in sizes {
@@ -217,7 +220,10 @@ fn rounds<'a>(candidate: &'a Candidate) -> impl Iterator<Item = (u64, u64)> + 'a
 type Test = fn(&Candidate, u64, &Limits) -> bool;
 
 fn keeps_step(candidate: &Candidate, size: u64, limits: &Limits) -> bool {
-    candidate.analysis.draft.keeps_step(candidate.lines, size, limits)
+    match candidate.analysis.draft {
+        draft if draft.must_keep_step() => draft.keeps_step(candidate.lines, size, limits),
+        _ => accepts(candidate, size, limits),
+    }
 }
 
 /// Whether groups of this size have neither very much to do nor mostly nothing.
