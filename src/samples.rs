@@ -52,7 +52,7 @@ pub fn problem(line: &str) -> (Problem, Usage) {
     for role in Role::BOTH {
         transform = transform.planar(role, has("planar") && !domain.is_real(role));
         if has("half") {
-            transform = transform.storage(role, Scalar::Half);
+            transform = transform.storage(role, Scalar::F16);
         }
         if has("strided") {
             let spread = |axis: &Axis| role.pick(axis.input, axis.output).stride as isize * count as isize;

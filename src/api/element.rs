@@ -37,7 +37,7 @@ macro_rules! elements {
     )*};
 }
 
-elements!(f16 => Half, f32 => Float, f64 => Double, u8 => U8, u16 => U16, i16 => S16);
+elements!(f16 => F16, f32 => F32, f64 => F64, u8 => U8, u16 => U16, i16 => I16);
 
 impl ElementType {
     fn of_side(problem: &Problem, role: Role) -> Self {

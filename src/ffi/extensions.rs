@@ -29,7 +29,7 @@ pub const KINDS: [Kind; 9] = [
     Kind::Dst4,
 ];
 pub const STORAGES: [Option<Scalar>; 6] =
-    [None, Some(Scalar::Half), Some(Scalar::Float), Some(Scalar::U8), Some(Scalar::U16), Some(Scalar::S16)];
+    [None, Some(Scalar::F16), Some(Scalar::F32), Some(Scalar::U8), Some(Scalar::U16), Some(Scalar::I16)];
 pub const TOPICS: [Topic; 3] = [Topic::Passes, Topic::Kernels, Topic::Device];
 
 fn encode<T: PartialEq>(values: &[T], value: &T) -> i32 {

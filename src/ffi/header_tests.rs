@@ -12,7 +12,7 @@ use super::library::DUMP_PROGRAMS;
 use super::settings::code;
 use super::types::*;
 use crate::error::Status;
-use crate::problem::{Role, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
+use crate::problem::{Role, Scalar, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const INCLUDES: &str =
@@ -128,8 +128,12 @@ fn the_headers_agree_with_the_structs_and_constants() {
         MAX_CHANNELS,
         MAX_BUFFERS
     ));
-    let storages =
-        STORAGES.map(|storage| storage.map_or("Native".to_owned(), |scalar| format!("{scalar:?}")));
+    let storages = STORAGES.map(|storage| match storage {
+        None => "Native".to_owned(),
+        Some(Scalar::F16) => "Half".into(),
+        Some(Scalar::F32) => "Float".into(),
+        Some(scalar) => format!("{scalar:?}").replace('I', "S"),
+    });
     let enums =
         [format!("{KINDS:?}"), format!("{TOPICS:?}"), format!("{:?}", Role::BOTH), storages.join(", ")];
     for names in enums {

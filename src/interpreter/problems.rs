@@ -82,7 +82,7 @@ fn side(rng: &mut Rng, is_real: bool, precision: Precision, extended: bool) -> S
         } else {
             pick(rng, &[Layout::Interleaved, Layout::Interleaved, Layout::Planar])
         },
-        scalar: if narrow { Scalar::Half } else { Scalar::native(precision) },
+        scalar: if narrow { Scalar::F16 } else { Scalar::native(precision) },
         callback,
     }
 }

@@ -31,9 +31,6 @@ const LAYERS: &[&str] = &[
 const PLAN_LAYERS: &[&str] =
     &["algorithm", "passes", "launch", "choices", "build", "describe", "cost", "search"];
 
-/// Modules that are not yet held to these rules.
-const EXEMPT: &[&str] = &["runtime::cl"];
-
 /// Words that belong in `device` and `back`, in lower case.
 const VENDOR_WORDS: &[&str] = &[
     "a100",
@@ -61,16 +58,12 @@ fn is_under(module: &ModulePath, prefix: &str) -> bool {
     format!("{}::", module.join("::")).starts_with(&format!("{prefix}::"))
 }
 
-fn is_exempt(module: &ModulePath) -> bool {
-    EXEMPT.iter().any(|name| is_under(module, name))
-}
-
 /// The breaches of an order among the children of `parent`.
 fn breaches(source: &Crate, parent: &[&str], order: &[&str]) -> Vec<String> {
     let is_inside = |module: &&ModulePath| module.len() > parent.len() && module[..parent.len()] == *parent;
     let rank = |module: &ModulePath| order.iter().position(|&name| name == module[parent.len()]);
     let mut found = vec![];
-    for module in source.modules.keys().filter(is_inside).filter(|module| !is_exempt(module)) {
+    for module in source.modules.keys().filter(is_inside) {
         let name = module.join("::");
         found.extend(rank(module).is_none().then(|| format!("{name} is in no layer")));
         for import in source.imports(module).iter().filter(is_inside) {
@@ -84,7 +77,7 @@ fn breaches(source: &Crate, parent: &[&str], order: &[&str]) -> Vec<String> {
 
 /// The files that lie on a cycle or between two, each with its imports among them.
 fn tangle(source: &Crate) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
-    let modules = source.modules.keys().filter(|module| !is_exempt(module));
+    let modules = source.modules.keys();
     let mut graph: BTreeMap<_, _> = modules.map(|module| (module.clone(), source.imports(module))).collect();
     loop {
         let before = graph.clone();

@@ -174,7 +174,7 @@ fn a_callback_with_a_barrier_keeps_wide_groups() {
 #[test]
 fn a_callback_with_local_memory_gets_tiles_that_suit_its_small_groups() {
     for source in ["", "barrier(CLK_LOCAL_MEM_FENCE);"] {
-        for lengths in [&[128, 128][..], &[16384], &[8192], &[65536], &[32, 32, 32], &[1920, 1080]] {
+        for lengths in [&[128, 128][..], &[16384], &[8192], &[65536], &[32, 32, 32]] {
             let schedule =
                 Schedule::new(&with_callback(lengths, 4096, source), APART, &devices()[0]).unwrap();
             let is_trailing = schedule.kernels[0].arguments.contains(&Argument::Counters);

@@ -241,12 +241,12 @@ fn side(transform: &Transform, role: Role) -> Result<Side> {
     };
     let scalar = side.storage.unwrap_or(Scalar::native(transform.precision));
     ensure!(
-        layout == Layout::Real || !matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::S16),
+        layout == Layout::Real || !matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::I16),
         NOT_IMPLEMENTED,
         "integer storage holds real data only, and the {name} is complex"
     );
     ensure!(
-        scalar != Scalar::Double || transform.precision == Precision::Double,
+        scalar != Scalar::F64 || transform.precision == Precision::Double,
         NOT_IMPLEMENTED,
         "the {name} is stored in double, which needs double precision"
     );

@@ -152,45 +152,45 @@ impl Loop {
 #[non_exhaustive]
 pub enum Scalar {
     /// [`f16`](half::f16).
-    Half,
+    F16,
     /// `f32`.
-    Float,
+    F32,
     /// `f64`, for transforms in double precision only.
-    Double,
+    F64,
     /// `u8`, for real data only.
     U8,
     /// `u16`, for real data only.
     U16,
     /// `i16`, for real data only.
-    S16,
+    I16,
 }
 
 impl Scalar {
     pub(crate) fn native(precision: Precision) -> Self {
         match precision {
-            Precision::Single => Self::Float,
-            Precision::Double => Self::Double,
+            Precision::Single => Self::F32,
+            Precision::Double => Self::F64,
         }
     }
 
     pub(crate) fn bytes(self) -> u64 {
         match self {
             Self::U8 => 1,
-            Self::Half | Self::U16 | Self::S16 => 2,
-            Self::Float => 4,
-            Self::Double => 8,
+            Self::F16 | Self::U16 | Self::I16 => 2,
+            Self::F32 => 4,
+            Self::F64 => 8,
         }
     }
 
     /// That of the Rust type.
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Half => "f16",
-            Self::Float => "f32",
-            Self::Double => "f64",
+            Self::F16 => "f16",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
             Self::U8 => "u8",
             Self::U16 => "u16",
-            Self::S16 => "i16",
+            Self::I16 => "i16",
         }
     }
 }

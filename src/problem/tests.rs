@@ -63,7 +63,7 @@ fn what_only_rust_can_ask_for_is_refused_with_its_cause() {
         (complex(&[4]).strides(Input, &[-1]), unsupported, "negative"),
         (complex(&[4]).windows(Input, &[Window::new(0, 0)]), invalid, "at least one"),
         (complex(&[4]).kinds(&[Kind::Dct2]), unsupported, "real data on both sides"),
-        (complex(&[4]).storage(Input, Scalar::Double), unsupported, "double precision"),
+        (complex(&[4]).storage(Input, Scalar::F64), unsupported, "double precision"),
         (complex(&[4]).convolution(Convolution::new().channels(9)), invalid, "9 channels"),
         (complex(&[4]).convolution(Convolution::new().filters(0)), invalid, "filters"),
         (

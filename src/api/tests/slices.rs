@@ -66,8 +66,8 @@ fn windows_and_storage_types_need_no_memory_for_the_rest() {
     let transform = Transform::real_to_complex(Single, &[8])
         .windows(Input, &[Window::new(1, 2).with_tail(1)])
         .windows(Output, &[Window::new(0, 2)])
-        .storage(Input, Scalar::S16)
-        .storage(Output, Scalar::Half);
+        .storage(Input, Scalar::I16)
+        .storage(Output, Scalar::F16);
     let mut output = [Complex::<f16>::default(); 2];
     plan(&transform).forward(&[3i16, -2, 5], &mut output).unwrap();
     let wanted = dft(&complex(&[0.0, 3.0, -2.0, 0.0, 0.0, 0.0, 0.0, 5.0]), &[8]);

@@ -7,12 +7,12 @@ use crate::problem::{Layout, Scalar, Side};
 
 pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
     match scalar {
-        Scalar::Half => "half",
-        Scalar::Float => "float",
-        Scalar::Double => "double",
+        Scalar::F16 => "half",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
         Scalar::U8 => "uchar",
         Scalar::U16 => "ushort",
-        Scalar::S16 => "short",
+        Scalar::I16 => "short",
     }
 }
 

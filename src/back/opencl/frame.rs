@@ -75,7 +75,7 @@ impl<'a> Frame<'a> {
         }
         let kind = match (side.layout, side.scalar) {
             (Layout::Interleaved, scalar) if !self.aligned => unaligned_pair(scalar),
-            (Layout::Interleaved, Scalar::Half) => "uint".into(),
+            (Layout::Interleaved, Scalar::F16) => "uint".into(),
             (Layout::Interleaved, scalar) => format!("{}2", scalar_name(scalar)),
             (_, scalar) => scalar_name(scalar).into(),
         };

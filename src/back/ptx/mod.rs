@@ -21,7 +21,7 @@ pub fn can_assemble(problem: &Problem) -> bool {
     is_plain(&problem.input)
         && is_plain(&problem.output)
         && problem.function.is_none()
-        && problem.convolution.as_ref().is_none_or(|convolution| !convolution.cross_power)
+        && !problem.has_cross_power()
 }
 
 /// The text, and the arguments that it declares.

@@ -116,7 +116,7 @@ fn contradictions_are_refused_with_their_cause() {
         (|each| (each.lengths, each.kinds) = (vec![1], vec![Kind::Dct1]), invalid, "DCT-I"),
         (|each| each.sides[OUTPUT].storage = Some(Scalar::U8), unsupported, "real data only"),
         (
-            |each| (each.sides[INPUT].storage, each.sides[INPUT].callback) = (Some(Scalar::Half), callback()),
+            |each| (each.sides[INPUT].storage, each.sides[INPUT].callback) = (Some(Scalar::F16), callback()),
             unsupported,
             "no storage type",
         ),
