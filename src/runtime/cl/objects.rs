@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use opencl3::memory::{ClMem, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE};
 
+use super::query::Plain;
 use super::table::table;
 use crate::error::{failure, Result};
 
@@ -18,6 +19,8 @@ pub struct Handle(pub(super) *mut c_void);
 unsafe impl Send for Handle {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Handle {}
+
+impl Plain for Handle {}
 
 impl Handle {
     pub const NULL: Self = Self(null_mut());

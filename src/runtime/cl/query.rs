@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ptr::{from_mut, null_mut};
 
-use super::objects::Handle;
 use crate::error::Result;
 
 pub struct Query<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>>(pub F);
@@ -15,7 +14,6 @@ impl Plain for i32 {}
 impl Plain for u32 {}
 impl Plain for u64 {}
 impl Plain for usize {}
-impl Plain for Handle {}
 
 impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
     #[inline(always)]
