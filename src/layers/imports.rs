@@ -141,7 +141,8 @@ impl Reader {
                     colons = 0;
                     match other {
                         Ident(word) => path.push(word.to_string()),
-                        Group(group) => self.add_tokens(group.stream()),
+                        // `pub(super)` names no item.
+                        Group(group) if group.to_string() != "(super)" => self.add_tokens(group.stream()),
                         _ => {}
                     }
                 }
