@@ -89,6 +89,7 @@ pub struct Kernel {
     pub includes_files: bool,
     pub options: String,
     pub group_size: u64,
+    pub register_limit: Option<u64>,
     pub arguments: Vec<Argument>,
 }
 

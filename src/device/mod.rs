@@ -28,6 +28,8 @@ const LEAST_CPU_LANES: u64 = 4;
 const LARGEST_GROUP: u64 = 1024;
 /// The largest group that nearly every GPU takes, whatever the kernel's registers.
 const MODEST_GROUP: u64 = 256;
+/// Of a work-item. On an H100 one kernel in twenty spills, and one in two hundred more than this.
+const MOST_SPILLED_BYTES: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
@@ -125,6 +127,18 @@ impl Device {
             smaller.group_size = (self.group_size / 4).max(1);
         }
         (smaller != *self).then_some(smaller)
+    }
+
+    /// The device to plan for after a kernel spilled `bytes` under a register `limit`: one without the limits that
+    /// would spill again. `None` if the kernel may stay.
+    ///
+    /// Such a kernel is slower than its estimate. It can also be wrong: short of registers, the assembler of CUDA
+    /// 12.9 and 13.0 has recomputed a remainder and taken a stale register for its quotient.
+    pub fn after_spill(&self, limit: u64, bytes: u64) -> Option<Self> {
+        let (limits, most) = (self.hardware.register_limits, self.hardware.most_registers());
+        let first = limits.partition_point(|&each| each < most.min(limit + bytes / 4));
+        let hardware = Hardware { register_limits: &limits[first..], ..self.hardware };
+        (bytes > MOST_SPILLED_BYTES && limit < most).then(|| Self { hardware, ..self.clone() })
     }
 
     pub fn describe(&self) -> String {

@@ -218,6 +218,19 @@ fn a_small_largest_buffer_divides_the_batch() {
 }
 
 #[test]
+fn a_kernel_that_spills_much_is_planned_again_with_room_for_it() {
+    let device = &devices()[0];
+    assert!(device.after_spill(96, 32).is_none() && device.after_spill(255, 4000).is_none());
+    for (bytes, least) in [(288, 168), (4000, 255)] {
+        let roomier = device.after_spill(96, bytes).unwrap();
+        for lengths in [&[61, 61, 61][..], &[16384], &[1 << 20], &[1009]] {
+            let schedule = Schedule::new(&packed(Domain::Complex, lengths, 300), APART, &roomier).unwrap();
+            assert!(schedule.kernels.iter().all(|kernel| kernel.register_limit >= Some(least)));
+        }
+    }
+}
+
+#[test]
 fn a_growing_batch_is_planned_again_a_few_times() {
     for (device, most) in devices().iter().zip([7, 5, 5, 1]) {
         let problem = |batch| packed(Domain::Complex, &[16384], batch);

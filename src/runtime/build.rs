@@ -52,7 +52,12 @@ pub fn build(site: &Site, problem: &Problem, usage: Usage, device: &Device) -> R
         let schedule =
             schedule(problem, usage, &device).map_err(|error| first_refusal.take().unwrap_or(error))?;
         let error = match realise(site, problem.batch.count, usage, &device, schedule) {
-            Ok(executable) => return Ok(executable),
+            Ok(executable) => {
+                let Some(roomier) = executable.roomier_device(&site.target)? else { return Ok(executable) };
+                site.log(LogLevel::Summary, || "trying more registers, since a kernel spills".into());
+                device = roomier;
+                continue;
+            }
             Err(error) => error,
         };
         // One more try tells a user's mistake from a vendor-specific means that does not build.

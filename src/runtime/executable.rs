@@ -73,6 +73,17 @@ impl Executable {
         })
     }
 
+    /// The device to plan for instead, if a kernel spilled too much under its register limit.
+    pub fn roomier_device(&self, target: &Target) -> Result<Option<Device>> {
+        for (source, bound) in self.schedule.kernels.iter().zip(&self.kernels) {
+            let Some(limit) = source.register_limit else { continue };
+            if let Some(device) = self.device.after_spill(limit, bound.kernel.private_bytes(target.device)?) {
+                return Ok(Some(device));
+            }
+        }
+        Ok(None)
+    }
+
     /// Takes on a problem that differs only in its batch count, if the schedule suits it.
     pub fn adapt(&mut self, problem: &Problem) -> bool {
         let batch = problem.batch.count;

@@ -59,6 +59,7 @@ pub fn kernel(
         includes_files,
         options,
         group_size: program.group_size,
+        register_limit: program.register_limit,
         arguments,
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::ptr::{from_ref, null_mut};
 
-use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_PRIVATE_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 use opencl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
 
 use super::objects::{Context, Handle, Kernel, Program};
@@ -60,6 +60,10 @@ impl Kernel {
 
     pub fn local_bytes(&self, device: Handle) -> Result<u64> {
         query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_LOCAL_MEM_SIZE)).value()
+    }
+
+    pub fn private_bytes(&self, device: Handle) -> Result<u64> {
+        query!(clGetKernelWorkGroupInfo(self.0 .0, device.0, CL_KERNEL_PRIVATE_MEM_SIZE)).value()
     }
 
     #[inline(always)]
