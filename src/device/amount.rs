@@ -1,5 +1,5 @@
 //! The terms in which a GPU's speed is described: amounts of work, and what each costs the resources of a compute
-//! unit. `plan/cost/estimate.rs` counts the amounts.
+//! unit. `plan/cost/work.rs` counts the amounts.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};

@@ -17,6 +17,7 @@ pub struct Hardware {
     pub most_resident_groups: u64,
     pub most_resident_items: u64,
 
+    /// What the resident groups share. The limit of one group is `Device::local_bytes`.
     pub local_bytes: u64,
     /// What the driver adds to the local memory of each group.
     pub group_overhead_bytes: u64,
@@ -33,7 +34,7 @@ pub struct Hardware {
     pub prefetch_bytes: u64,
     /// The loads that must be under way to keep memory busy.
     pub bytes_in_flight: u64,
-    /// The cache that all compute units share; 0 if its size is not known.
+    /// The cache that all compute units share; 0 if its size is not known. Ignored without `Means::device_fence`.
     pub shared_cache_bytes: u64,
 
     /// The host's time for one launch, in the estimate's unit: the time in which a compute unit moves one cache

@@ -172,7 +172,8 @@ pub enum Step {
 }
 
 impl Stage {
-    /// The dimension along which the stage moves elements.
+    /// The dimension along which the stage moves elements. Every stage is listed, since one that moves none counts
+    /// as pointwise.
     pub fn moved_dim(&self) -> Option<Dim> {
         match *self {
             Self::Digits(Digits { dim, .. })
@@ -184,8 +185,14 @@ impl Stage {
             | Self::Untangle { dim, .. }
             | Self::RaderOrder { dim, .. }
             | Self::Broadcast { dim, .. } => Some(dim),
-            Self::Spectrum { mixes_channels: true, .. } => Some(Dim::CHANNEL),
-            _ => None,
+            Self::Spectrum { mixes_channels, .. } => mixes_channels.then_some(Dim::CHANNEL),
+            Self::Real { .. }
+            | Self::Multiply { .. }
+            | Self::PowerOfTwo { .. }
+            | Self::Conjugate
+            | Self::Alternate { .. }
+            | Self::Orient
+            | Self::Scale => None,
         }
     }
 
