@@ -37,9 +37,10 @@ static void plan_made_for_each_transform_compiles_once(void) {
     for (int round = 0; round < 5; round++) check_shape(complex_shape(16, 0, 0));
 }
 
-/* A CPU's kernels suit every batch. */
 static void batch_scale_and_direction_compile_nothing(void) {
-    start_as("cpu,assembly=0");
+    cl_device_type type;
+    start();
+    CHECK_CL(clGetDeviceInfo(device.id, CL_DEVICE_TYPE, sizeof type, &type, NULL));
     Shape shapes[] = {complex_shape(16, 0, 0), complex_shape(60, 48, 0), shape_needing_scratch()};
     size_t batches[] = {2, 1, 3, 64, 300, 1};
     for (size_t s = 0; s < COUNT(shapes); s++) {
@@ -47,6 +48,11 @@ static void batch_scale_and_direction_compile_nothing(void) {
         clfftPlanHandle plan = make_plan(device.context, shape);
         spy->before = NULL;
         check_plan(plan, shape);
+        /* A CPU's kernels suit every batch; a GPU's suit a range. */
+        for (size_t b = 0; b < COUNT(batches) && !(type & CL_DEVICE_TYPE_CPU); b++) {
+            CHECK_FFT(clfftSetPlanBatchSize(plan, batches[b]));
+            CHECK_FFT(bake(plan));
+        }
         spy->before = forbid_compiling;
         CHECK_FFT(bake(plan));
         for (size_t b = 0; b < COUNT(batches); b++) {
@@ -81,7 +87,7 @@ static void grown_plan_is_as_good_as_a_fresh_one_and_keeps_both(void) {
     CHECK(strcmp(grown, fresh) == 0);
 
     for (size_t batch = 1; batch <= 1024; batch++) set_batch(plan, batch, fresh);
-    CHECK(spy->compiles <= 6 * compiles);
+    CHECK(spy->compiles <= 7 * 3); /* ranges of batches, and kernels of each */
     spy->before = forbid_compiling;
     for (size_t call = 0; call < 200; call++) set_batch(plan, 1 + call * 389 % 1024, fresh);
 }
