@@ -83,8 +83,8 @@ pub struct Kernel {
     pub source: String,
     /// The same program as PTX, to be built as a binary in the source's place.
     pub assembly: Option<String>,
-    /// The source with all of a user's texts in one scope, to be tried if they do not build apart.
-    pub shared_source: Option<String>,
+    /// The source with a user's texts in other scopes, to be tried if the first does not build.
+    pub second_source: Option<String>,
     /// What it builds to depends on files, so it must never come from a cache.
     pub includes_files: bool,
     pub options: String,
@@ -96,7 +96,7 @@ pub struct Kernel {
 impl Kernel {
     /// All that decides the binary, unless the kernel includes files.
     pub fn key(&self) -> String {
-        [self.text(), self.shared_source.as_deref().unwrap_or_default()].concat()
+        [self.text(), self.second_source.as_deref().unwrap_or_default()].concat()
     }
 
     /// What the driver is given.

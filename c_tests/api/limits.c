@@ -17,18 +17,22 @@ static long peak_resident_mib(void) {
 }
 
 /* The cap is on top of the driver's own address space, which can be far larger. */
-static void start_with_room(size_t bytes) {
+static void leave_room(size_t bytes) {
     size_t pages;
-    start_spy();
-    spy->skip_kernels = 1;
-    open_device();
-    CHECK_FFT(bake(make_plan(device.context, complex_shape(16, 0, 0))));
     FILE *sizes = fopen("/proc/self/statm", "r");
     CHECK(sizes && fscanf(sizes, "%zu", &pages) == 1);
     fclose(sizes);
     rlim_t cap = pages * (size_t)getpagesize() + bytes;
     CHECK_EQ(setrlimit(RLIMIT_AS, &(struct rlimit){cap, cap}), 0);
     resident_at_start = peak_resident_mib();
+}
+
+static void start_with_room(size_t bytes) {
+    start_spy();
+    spy->skip_kernels = 1;
+    open_device();
+    CHECK_FFT(bake(make_plan(device.context, complex_shape(16, 0, 0))));
+    leave_room(bytes);
 }
 
 static void start_capped(void) { start_with_room(POWER(30)); }
@@ -102,11 +106,12 @@ static void planning_below_the_limits_stays_small(void) {
 }
 
 static struct {
-    size_t length, room;
+    size_t length, room, compiles;
 } tight;
 
 static void bake_in_tight_room(void) {
-    start_with_room(tight.room);
+    if (tight.compiles) open_device(), leave_room(tight.room);
+    else start_with_room(tight.room);
     clfftStatus status = bake(make_plan(device.context, complex_shape(tight.length, 0, 0)));
     printf("%zu in %zu MiB: %d\n", tight.length, tight.room >> 20, status);
     CHECK(status == CLFFT_SUCCESS || status == CLFFT_OUT_OF_HOST_MEMORY || status == CLFFT_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -114,10 +119,10 @@ static void bake_in_tight_room(void) {
 
 /* Their tables may fit the device and yet not the host: wherever the room ends, the process lives. */
 static void large_primes_under_a_cap(void) {
-    size_t cases[][2] = {{33554467, 1024}, {5000011, 700}, {5000011, 400}, {5000011, 250}, {5000011, 170},
-                         {5000011, 100},   {5000011, 30},  {7340033, 200}, {7340033, 130}};
+    size_t cases[][3] = {{33554467, 1024}, {5000011, 700, 1}, {5000011, 550, 1}, {5000011, 400}, {5000011, 250},
+                         {5000011, 170},   {5000011, 100},    {5000011, 30},     {7340033, 200}, {7340033, 130}};
     for (size_t c = 0; c < COUNT(cases); c++) {
-        tight.length = cases[c][0], tight.room = cases[c][1] << 20;
+        tight.length = cases[c][0], tight.room = cases[c][1] << 20, tight.compiles = cases[c][2];
         CHECK(process_succeeded(start_process(bake_in_tight_room)));
     }
 }

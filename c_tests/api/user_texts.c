@@ -70,6 +70,25 @@ static void names_that_a_macro_or_a_file_declares(void) {
                in_this_folder("post", "#include \"%s/three.h\"\n" POST("post", "gain()")));
 }
 
+static void shared_name_that_is_also_a_swizzle_or_guarded(void) {
+    open_device();
+    CHECK_SIX("__constant float lo = 2;\n", "((float2)(lo, 0)).lo", "__constant float lo = 3;\n", "lo");
+    CHECK_SIX("#ifndef GAIN\n__constant float GAIN = 2;\n#endif\n", "GAIN",
+              "#ifndef GAIN\n__constant float GAIN = 3;\n#endif\n", "GAIN");
+#define NESTED "#define INNER(k) float gain(void) { return k; }\n#define OUTER(k) INNER(k)\n"
+    CHECK_SIX(NESTED "OUTER(2)\n", "gain()", "float gain(void) { return 3; }\n", "gain()");
+}
+
+static void pragma_ends_with_its_text(void) {
+    open_device();
+    CHECK_SIX("#pragma pack(1)\n", "2", "struct S { char c; short s; };\n", "(float)(sizeof(struct S) - 1)");
+}
+
+static void types_that_clfft_defined(void) {
+    open_device();
+    CHECK_SIX("", "(fptype)2", "", "(fvect2)(3)");
+}
+
 static void our_names_are_free(void) {
     open_device();
     CHECK_SIX("float clfftx_load(void) { return 2; }\n", "clfftx_load()",
@@ -88,6 +107,22 @@ static void later_text_relies_on_the_earlier(void) {
     Shape shape = complex_shape(16, 0, 0);
     clfftPlanHandle plan = plan_with(shape, (Text){"pre", "#define K 2\n" PRE("pre", "K")}, (Text){"post", POST("post", "(K + 1)")});
     shape.scale = 6;
+    check_plan(plan, shape);
+    shape.scale = 0;
+    plan = plan_with(shape, (Text){"pre", "#define K 2\n" PRE("pre", "K")},
+                     (Text){"post", "#ifndef K\n#define K 3\n#endif\n" POST("post", "K")});
+    shape.scale = 4;
+    check_plan(plan, shape);
+}
+
+static void barrier_in_the_other_texts_function(void) {
+    setenv("CLFFTX_DEVICE_PROFILE", "gpu", 1);
+    open_device();
+    Shape shape = complex_shape(360, 0, 0);
+    shape.batch = 8;
+    const char *pre = "float gain(void) { barrier(CLK_LOCAL_MEM_FENCE); return 2; }\n" PRE("pre", "gain()");
+    clfftPlanHandle plan = plan_with(shape, (Text){"pre", pre}, (Text){"post", POST("post", "gain()")});
+    shape.scale = 4;
     check_plan(plan, shape);
 }
 
@@ -153,4 +188,6 @@ MAIN(CASE(macros_end_with_their_text), CASE(every_kind_of_name_may_be_declared_t
      CASE(names_that_a_macro_or_a_file_declares), CASE(our_names_are_free), CASE(one_text_for_both),
      CASE(later_text_relies_on_the_earlier), CASE(spectrum_function_has_its_own_scope),
      CASE(changed_header_in_one_process), CASE(changed_header_with_a_disk_cache),
+     CASE(shared_name_that_is_also_a_swizzle_or_guarded), CASE(pragma_ends_with_its_text),
+     CASE(types_that_clfft_defined), CASE(barrier_in_the_other_texts_function),
      CASE(barrier_that_is_only_a_word_changes_no_plan))

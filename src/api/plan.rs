@@ -58,15 +58,21 @@ impl Plan {
         Self::unbuilt(share, device, transform, options)?.built()
     }
 
-    /// Makes this the plan of another transform, and keeps what still serves, attached buffers included. Another
-    /// scale compiles nothing, and another batch count only if it is far from those before. After an error the
-    /// plan is as it was.
+    /// Makes this the plan of another transform, and keeps what still serves, attached buffers included;
+    /// spectra go if their type changes. Another scale compiles nothing, and another batch count only if it is far
+    /// from those before. Files that a user's code includes are read anew. After an error the plan is as it was.
     pub fn replan(&mut self, transform: &Transform) -> Result<()> {
         let Site { shared, target, options, .. } = self.runtime().site.clone();
         let mut plan = Self::unbuilt(shared, target.device, transform, &options)?;
-        plan.inherit(self);
+        if !plan.runtime().problem.includes_files() {
+            plan.inherit(self);
+        }
         let mut attached = self.runtime().attached().clone();
         attached.keep_used(&plan.runtime().problem);
+        let bin = |problem: &Problem| (problem.precision, problem.is_trigonometric());
+        if bin(&plan.runtime().problem) != bin(&self.runtime().problem) {
+            attached.spectra = None;
+        }
         *plan.runtime().attached_mut() = attached;
         plan.build()?;
         plan.staging = std::mem::take(&mut self.staging);

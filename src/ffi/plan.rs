@@ -81,7 +81,7 @@ impl CPlan {
     /// Setting a text anew reads the files that it includes anew, even if the text is the same.
     pub fn expect_code(&mut self, code: &UserCode) {
         self.state = State::Unbaked;
-        self.baked.take_if(|_| code.includes_files);
+        self.baked.take_if(|_| code.survey.includes_files);
     }
 
     pub fn retain(&self, buffer: Handle, name: &str) -> Result<Attachment> {

@@ -341,7 +341,7 @@ impl Group<'_, '_> {
             Port::Output => output,
             _ => None,
         };
-        if code.is_some_and(|code| code.synchronises) && callers > 0 {
+        if code.is_some_and(|code| code.survey.synchronises) && callers > 0 {
             assert_eq!(
                 callers as u64, self.program.group_size,
                 "every work-item reaches a callback's barrier"

@@ -1,6 +1,7 @@
 //! A valid, normalised transform. Rank, distance and transposed output are just axes and loops here.
 
 use super::role::{Role, Sides};
+use super::source::Survey;
 use super::terms::{Direction, Domain, Kind, Loop, Precision, Scalar, Window};
 use super::user_code::{Callback, SpectrumFunction, UserCode};
 
@@ -130,6 +131,16 @@ impl Problem {
         let [input, output] =
             [&self.input, &self.output].map(|side| side.callback.as_ref().map(|own| &own.code));
         [input, output, self.function.as_ref().map(|function| &function.code)]
+    }
+
+    pub fn includes_files(&self) -> bool {
+        self.user_codes().into_iter().flatten().any(|code| code.survey.includes_files)
+    }
+
+    /// The texts whose code `code` may run: its own, and those whose names it might use.
+    pub fn texts_within<'a>(&'a self, code: &'a UserCode) -> impl Iterator<Item = &'a Survey> {
+        let all = self.user_codes().into_iter().flatten().map(|other| &*other.survey);
+        all.filter(|&other| other == &*code.survey || other.is_opaque || code.survey.mentions_names_of(other))
     }
 
     pub fn has_cross_power(&self) -> bool {

@@ -22,7 +22,6 @@ pub use check::{check_lengths, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
 pub use checked::{Axis, Filtering, Layout, Placement, Problem, Side};
 pub use convolution::Convolution;
 pub use role::{Role, Sides};
-pub use source::Survey;
 pub use span::{packed_strides, MAX_SPAN};
 pub use terms::{round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window};
 pub use transform::Transform;

@@ -12,7 +12,7 @@ const OPERATIONS: [&str; 5] = ["barrier", "all", "any", "broadcast", "ballot"];
 const OPERATION_FAMILIES: [&str; 5] = ["reduce_", "scan_", "broadcast_", "shuffle", "block_"];
 
 /// The names in a text. Comments and literals do not count; code that a conditional skips does.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Survey {
     pub mentioned: BTreeSet<String>,
     /// Those that it defines or undefines as macros.
@@ -20,37 +20,51 @@ pub struct Survey {
     /// Its functions, variables, types, tags and enumerators at file scope.
     pub declared: BTreeSet<String>,
     pub includes_files: bool,
-    /// A file or a macro may declare names that `declared` lacks.
+    /// A file or a macro may declare names that `declared` lacks, or a pragma may outlast the text.
     pub is_opaque: bool,
+    /// It names a barrier, or another function that the whole group must reach.
+    pub synchronises: bool,
 }
 
 impl Survey {
     pub fn of(source: &str) -> Self {
         let (text, mut survey) = (without_comments_and_literals(source), Self::default());
-        let (mut code, mut declaring_macros) = (vec![], BTreeSet::new());
+        let (mut code, mut bodies) = (vec![], vec![]);
         for line in text.lines().map(tokens) {
             survey.mentioned.extend(line.iter().filter(|token| is_name(token)).map(|name| name.to_string()));
             match line[..] {
                 ["#", directive, ..] if INCLUDING.contains(&directive) => survey.includes_files = true,
                 ["#", "define" | "undef", name, ref body @ ..] => {
                     survey.macros.insert(name.into());
-                    if body.iter().any(|token| [";", "{", "}"].contains(token)) {
-                        declaring_macros.insert(name);
-                    }
+                    bodies.push((name, body.to_vec()));
                 }
+                ["#", "pragma", "unroll" | "nounroll", ..]
+                | ["#", "pragma", "OPENCL", "EXTENSION", .., "enable"] => {}
+                ["#", "pragma", ..] => survey.is_opaque = true,
                 ["#", ..] => {}
                 _ => code.extend(line),
             }
         }
         survey.includes_files |= survey.mentioned.contains("__has_include");
-        let is_understood = survey.read_declarations(&without_attributes(code), &declaring_macros);
-        survey.is_opaque =
-            survey.includes_files || !is_understood || !survey.declared.is_disjoint(&survey.macros);
+        let is_understood = survey.read_declarations(&without_attributes(code), &declaring_macros(&bodies));
+        survey.synchronises = survey.names_a_collective();
+        survey.is_opaque |= survey.mentioned.contains("_Pragma")
+            || survey.includes_files
+            || !is_understood
+            || !survey.declared.is_disjoint(&survey.macros);
         survey
     }
 
-    /// Whether it names a barrier, or another function that the whole group must reach.
-    pub fn synchronises(&self) -> bool {
+    pub fn mentions_names_of(&self, other: &Self) -> bool {
+        !(self.mentioned.is_disjoint(&other.declared) && self.mentioned.is_disjoint(&other.macros))
+    }
+
+    /// Whether the two might disturb each other in one kernel.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.is_opaque || other.is_opaque || !self.declared.is_disjoint(&other.declared)
+    }
+
+    fn names_a_collective(&self) -> bool {
         let is_collective = |operation: &str| {
             OPERATIONS.contains(&operation)
                 || OPERATION_FAMILIES.iter().any(|family| operation.starts_with(family))
@@ -88,6 +102,20 @@ impl Survey {
             enum_depth.take_if(|inside| token == "}" && depth < *inside);
         }
         depth == 0
+    }
+}
+
+/// Those that hold a declaration or paste a name, themselves or through another.
+fn declaring_macros<'a>(bodies: &[(&'a str, Vec<&str>)]) -> BTreeSet<&'a str> {
+    let mut found = BTreeSet::new();
+    loop {
+        let declares = |token: &&str| [";", "{", "}", "#"].contains(token) || found.contains(token);
+        let all: BTreeSet<_> =
+            bodies.iter().filter(|each| each.1.iter().any(declares)).map(|each| each.0).collect();
+        if all.len() == found.len() {
+            return all;
+        }
+        found = all;
     }
 }
 
@@ -207,12 +235,12 @@ mod tests {
             "work_group_barrier (0);",
             "x=sub_group_reduce_add(x);",
         ] {
-            assert!(Survey::of(text).synchronises(), "{text}");
+            assert!(Survey::of(text).synchronises, "{text}");
         }
         for text in
             ["// barrier(0)", "/* barrier */", "int sound_barrier, barriers, work_group_size;", "\"barrier\""]
         {
-            assert!(!Survey::of(text).synchronises(), "{text}");
+            assert!(!Survey::of(text).synchronises, "{text}");
         }
     }
 

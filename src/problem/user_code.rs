@@ -1,20 +1,20 @@
 //! A user's OpenCL C, and the two places where it can run.
 
+use std::sync::Arc;
+
 use super::source::Survey;
 use crate::error::{ensure, Result};
 
 /// OpenCL C of your own, and the function in it to call. Making one is this crate's only `unsafe` call.
 ///
-/// The text may declare types, macros and further functions, which no other text of the plan disturbs. It is compiled with the plan, and a mistake in it
-/// gives an [`ErrorKind::Build`](crate::ErrorKind::Build) whose message holds the compiler's log.
+/// The text may declare types, macros and further functions, with the scope that the manual's page on callbacks
+/// describes. It is compiled with the plan, and a mistake in it gives an
+/// [`ErrorKind::Build`](crate::ErrorKind::Build) whose message holds the compiler's log.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UserCode {
     pub(crate) name: String,
     pub(crate) source: String,
-    /// These three are its `Survey`'s.
-    pub(crate) includes_files: bool,
-    pub(crate) is_opaque: bool,
-    pub(crate) synchronises: bool,
+    pub(crate) survey: Arc<Survey>,
 }
 
 impl UserCode {
@@ -30,14 +30,7 @@ impl UserCode {
     }
 
     fn surveyed(name: String, source: String) -> Self {
-        let survey @ Survey { includes_files, is_opaque, .. } = &Survey::of(&source);
-        Self {
-            name,
-            source,
-            includes_files: *includes_files,
-            is_opaque: *is_opaque,
-            synchronises: survey.synchronises(),
-        }
+        Self { survey: Arc::new(Survey::of(&source)), name, source }
     }
 
     #[cfg(test)]

@@ -9,7 +9,7 @@ use super::cache::Cache;
 use super::cl::{Buffer, Program};
 use super::context::Share;
 use super::executable::{check_memory, Executable};
-use super::host_memory::is_large;
+use super::host_memory::{has_room_for_builds, is_large};
 use super::programs;
 use super::site::Site;
 use crate::device::Device;
@@ -88,15 +88,17 @@ fn realise(
 
 type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
 
-/// Where the driver allows it, builds each missing program on a thread of its own while this one fills the
+/// Where the driver and the memory allow it, builds each missing program on a thread of its own while this one fills the
 /// tables.
 fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
     let Site { shared, target, options, .. } = site;
+    let may_overlap = once_cell::unsync::Lazy::new(|| {
+        target.quirks().builds_may_overlap && has_room_for_builds(schedule.kernels.len())
+    });
     thread::scope(|scope| {
         let start = |kernel| {
             let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            let deserves_thread =
-                target.quirks().builds_may_overlap && shared.built_program(target, kernel).is_none();
+            let deserves_thread = shared.built_program(target, kernel).is_none() && *may_overlap;
             deserves_thread
                 .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
         };

@@ -17,6 +17,8 @@ const LARGE_BYTES: u64 = 8 << 20;
 const MARGIN_BYTES: u64 = 64 << 20;
 /// The address space that the C library may reserve for a thread's allocations, with its stack and its columns.
 const THREAD_BYTES: u64 = 160 << 20;
+/// PoCL's first build takes some 400 MiB of address space.
+const COMPILER_BYTES: u64 = 512 << 20;
 /// More would wait for memory.
 const MOST_THREADS: usize = 8;
 
@@ -29,6 +31,11 @@ fn has_room(bytes: u64) -> bool {
     let fits = usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());
     drop(std::hint::black_box(trial));
     fits
+}
+
+/// Whether so many compilers can run at once, each on a thread of its own.
+pub fn has_room_for_builds(count: usize) -> bool {
+    has_room(count as u64 * (THREAD_BYTES + COMPILER_BYTES))
 }
 
 pub fn fill(table: &Table) -> Result<Vec<u64>> {

@@ -91,12 +91,12 @@ impl Build<'_> {
             let source = source.to_owned() + &kernel.includes_files.then(stamp).unwrap_or_default();
             self.finish(Program::with_source(context, &source)?, &success)
         };
-        compile(&kernel.source).or_else(|error| match &kernel.shared_source {
-            Some(shared) if error.status == Status::BUILD_PROGRAM_FAILURE => {
+        compile(&kernel.source).or_else(|error| match &kernel.second_source {
+            Some(second) if error.status == Status::BUILD_PROGRAM_FAILURE => {
                 options
                     .log
-                    .write(LogLevel::Summary, || format!("trying the texts in one scope after: {error}"));
-                compile(shared).map_err(|_| error)
+                    .write(LogLevel::Summary, || format!("trying the texts in other scopes after: {error}"));
+                compile(second).map_err(|_| error)
             }
             _ => Err(error),
         })

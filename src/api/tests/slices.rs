@@ -117,6 +117,17 @@ fn slices_of_the_wrong_size_or_type_are_refused_untouched() {
 }
 
 #[test]
+fn a_replan_keeps_spectra_only_of_the_same_type() {
+    let (convolved, mut data) = (|transform: Transform| transform.convolution(Convolution::new()), [0f32; 4]);
+    let mut plan = plan(&convolved(Transform::real(Single, &[4])));
+    plan.upload_spectra(&random(3)).unwrap();
+    plan.replan(&convolved(Transform::real(Single, &[4]).scale(Forward, 2.0))).unwrap();
+    plan.forward(&[1f32; 4], &mut data).unwrap();
+    plan.replan(&convolved(Transform::real(Single, &[4]).kinds(&[Kind::Dct2]))).unwrap();
+    refused(plan.forward(&[1f32; 4], &mut data), ErrorKind::InvalidArgument, "no spectra");
+}
+
+#[test]
 fn a_failed_replan_leaves_the_plan_as_it_was() {
     let transform = Transform::complex(Single, &[6, 5]).batch(3);
     let (mut plan, mut data) = (plan(&transform), random(90));

@@ -43,19 +43,19 @@ pub fn kernel(
         frame.preamble.join("\n    "),
         Printer::body(program, problem, assumptions.wide),
     );
-    let mut shared_source = None;
+    let mut second_source = None;
     if !frame.adapters.is_empty() {
         source += &undefined_macros(&prelude);
-        shared_source = scopes::shared(problem, &frame.adapters).map(|texts| source.clone() + &texts);
-        source += &scopes::scoped(&frame.adapters);
+        let (first, second) = scopes::arrangements(problem, &frame.adapters);
+        second_source = second.map(|texts| source.clone() + &texts);
+        source += &first;
     }
-    let includes_files = !frame.adapters.is_empty()
-        && problem.user_codes().into_iter().flatten().any(|code| code.includes_files);
+    let includes_files = !frame.adapters.is_empty() && problem.includes_files();
     Kernel {
         name: KERNEL_NAME.into(),
         source,
         assembly: None,
-        shared_source,
+        second_source,
         includes_files,
         options,
         group_size: program.group_size,

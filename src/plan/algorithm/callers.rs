@@ -18,11 +18,11 @@ impl Callers {
     pub fn of(problem: &Problem) -> Self {
         let [input, output, function] = problem.user_codes();
         let clash = |a: Option<&UserCode>, b: Option<&UserCode>| {
-            a.zip(b).is_some_and(|(a, b)| (a.is_opaque || b.is_opaque) && a.source != b.source)
+            a.zip(b).is_some_and(|(a, b)| a.source != b.source && a.survey.clashes_with(&b.survey))
         };
+        let may_wait = |code| problem.texts_within(code).any(|text| text.synchronises || text.includes_files);
         Self {
-            in_step: [input, output]
-                .map(|code| code.is_some_and(|code| code.synchronises || code.includes_files)),
+            in_step: [input, output].map(|code| code.is_some_and(may_wait)),
             ends_clash: clash(input, output),
             clashes_with_function: [clash(input, function), clash(output, function)],
         }

@@ -69,10 +69,11 @@ impl<'a> Limits<'a> {
             None => 1,
         };
         let lanes = 1 << lanes.min(device.local_bytes / BYTES_PER_LANE).clamp(1, MOST_LANES).ilog2();
+        let waits = |code| problem.texts_within(code).any(|text| text.synchronises);
         let group_size = match device.cpu_lanes {
             Some(_) => 1,
             // Not every work-item calls it equally often.
-            None if problem.function.as_ref().is_some_and(|function| function.code.synchronises) => 1,
+            None if problem.function.as_ref().is_some_and(|function| waits(&function.code)) => 1,
             None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
             None => device.group_size,
         };
