@@ -26,11 +26,9 @@ pub fn is_large(table: &Table) -> bool {
     table.bytes() >= LARGE_BYTES
 }
 
+/// It asks the system, since a debugging allocator would touch all of a trial allocation.
 fn has_room(bytes: u64) -> bool {
-    let mut trial = Vec::<u8>::new();
-    let fits = usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());
-    drop(std::hint::black_box(trial));
-    fits
+    usize::try_from(bytes).is_ok_and(|bytes| memmap2::MmapMut::map_anon(bytes).is_ok())
 }
 
 /// Whether so many compilers can run at once, each on a thread of its own.
