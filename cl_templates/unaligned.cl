@@ -15,8 +15,10 @@ typedef struct { double x, y; } clfftx_double_pair;
 #undef get_neighbours
 #undef put_neighbours
 
-#define get_parts(scalar, p) get_planar(scalar, (__global const scalar *)(p), (__global const scalar *)(p) + 1)
-#define put_parts(scalar, p, value) put_planar(scalar, (__global scalar *)(p), (__global scalar *)(p) + 1, value)
+// Through an integer: rusticl 22.3 miscompiles a pointer to a struct that is cast to a scalar's and then advanced.
+#define second_part(scalar, p) (__global scalar *)((uintptr_t)(p) + sizeof(*(p)) / 2)
+#define get_parts(scalar, p) get_planar(scalar, (__global const scalar *)(p), second_part(scalar, p))
+#define put_parts(scalar, p, value) put_planar(scalar, (__global scalar *)(p), second_part(scalar, p), value)
 #define get_half_pair(p) get_parts(half, p)
 #define put_half_pair(p, value) put_parts(half, p, value)
 #define get_float_pair(p) get_parts(float, p)
