@@ -132,8 +132,8 @@ impl Device {
     /// The device to plan for after a kernel spilled `bytes` under a register `limit`: one without the limits that
     /// would spill again. `None` if the kernel may stay.
     ///
-    /// Such a kernel is slower than its estimate. It can also be wrong: short of registers, the assembler of CUDA
-    /// 12.9 and 13.0 has recomputed a remainder and taken a stale register for its quotient.
+    /// Such a kernel is slower than its estimate. It can also be wrong: short of registers, ptxas 12.9 recomputes
+    /// a remainder and takes a stale register for its quotient, and the same kernel faults under driver 580.
     pub fn after_spill(&self, limit: u64, bytes: u64) -> Option<Self> {
         let (limits, most) = (self.hardware.register_limits, self.hardware.most_registers());
         let first = limits.partition_point(|&each| each < most.min(limit + bytes / 4));

@@ -171,7 +171,9 @@ mod tests {
             normalised_dft(&mut values, passes, Care::Precise, Threads(threads));
             values[place] -= 1.0;
             let error = values.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
-            assert!(error < 3.5e-16, "{passes:?}: {error}");
+            // The twiddles between passes round once more.
+            let limit = if passes.len() == 1 { 3e-16 } else { 3.5e-16 };
+            assert!(error < limit, "{passes:?}: {error}");
         }
     }
 }
