@@ -57,6 +57,10 @@ pub enum Amount {
     Exchanges,
     ColumnExchanges,
     RaggedExchanges,
+    /// Those of a tile in registers; the same for each slice beyond the first; and the barriers that pieces add.
+    PiecewiseExchanges,
+    SlicedExchanges,
+    PieceBarriers,
     /// Copied values that take a division to place.
     RaggedCopies,
     TableLoads,

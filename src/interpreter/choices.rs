@@ -1,11 +1,13 @@
 //! Choices other than the search's best: its runners-up, damaged texts, and those of other plans and devices.
 
 use super::case::{check, Case};
+use super::machine::Event;
 use super::tests::seeds;
 use crate::device::Hardware;
 use crate::error::{Result, Status};
 use crate::plan::algorithm::callers::Callers;
 use crate::plan::launch::limits::Limits;
+use crate::plan::launch::pieces::PIECES;
 use crate::plan::{search, Choices};
 use crate::schedule::Schedule;
 use fastrand::Rng;
@@ -44,6 +46,27 @@ fn runners_up_are_distinct_and_right() {
         others += texts.len() - 1;
     }
     assert!(others >= 200, "only {others} runners-up");
+}
+
+/// The search takes pieces only for large tiles, which few seeds have.
+#[test]
+fn any_tile_can_live_in_registers() {
+    let mut taken = 0;
+    for case in seeds(0..900).map(case).filter(|case| case.device.cpu_lanes.is_none()) {
+        let (rng, mut choices) = (&mut Rng::with_seed(case.seed), best(&case, 1).remove(0));
+        choices.set_pieces(|| rng.choice(PIECES[1..].iter().copied()).unwrap());
+        let Ok((schedule, programs)) =
+            Schedule::replay(&case.problem, case.usage, &case.device, choices.clone())
+        else {
+            continue;
+        };
+        assert_eq!(choices.to_string().parse::<Choices>().unwrap(), choices);
+        let events = catch_unwind(AssertUnwindSafe(|| check(&case, &schedule, &programs)));
+        taken += usize::from(
+            events.unwrap_or_else(|_| panic!("{choices}\n{case:?}")).contains(&Event::ExchangeInPieces),
+        );
+    }
+    assert!(taken >= 200, "only {taken} were taken");
 }
 
 /// Numbers, words and single signs.

@@ -36,6 +36,7 @@ pub enum Event {
     CrossPowerOfZero,
     /// Of a callback with a barrier, by several work-items.
     CallInStep,
+    ExchangeInPieces,
 }
 
 struct Group<'a, 'b> {
@@ -165,6 +166,11 @@ impl Group<'_, '_> {
         self.values[value.0][slot]
     }
 
+    fn part(&self, part: Part, slot: usize) -> f64 {
+        let whole = self.get(part.of, slot);
+        [whole.re, whole.im][usize::from(part.imaginary)] * if part.negated { -1.0 } else { 1.0 }
+    }
+
     fn set(&mut self, value: Value, contents: Vec<Complex64>) {
         self.values.resize(self.values.len().max(value.0 + 1), vec![]);
         self.values[value.0] = contents;
@@ -207,6 +213,14 @@ impl Group<'_, '_> {
                     (first_output.0..)
                         .zip(outputs)
                         .for_each(|(value, contents)| self.set(Value(value), contents));
+                }
+                Statement::Declare(value) => self.set(value, vec![Complex64::default(); self.slots()]),
+                Statement::Assign { to, from } => {
+                    self.machine.events.insert(Event::ExchangeInPieces);
+                    for &item in active {
+                        let (real, whole) = (self.part(from, item), &mut self.values[to.of.0][item]);
+                        *if to.imaginary { &mut whole.im } else { &mut whole.re } = real;
+                    }
                 }
                 Statement::Store(ref access, value) => drop(self.access(access, Some(value), active)),
                 Statement::When(condition, ref body) => {
@@ -280,16 +294,12 @@ impl Group<'_, '_> {
         let numbers: Vec<_> = numbers.into_iter().map(|number| self.int(number)).collect();
         let each = (0..self.slots()).map(|slot| {
             let get = |value| self.get(value, slot);
-            let part = |part: Part| {
-                [get(part.of).re, get(part.of).im][usize::from(part.imaginary)]
-                    * if part.negated { -1.0 } else { 1.0 }
-            };
             match *expression {
                 Expression::Add(a, b) => get(a) + get(b),
                 Expression::Subtract(a, b) => get(a) - get(b),
                 Expression::Multiply(a, b) => get(a) * get(b),
                 Expression::Nudge(a, b) => get(a) + get(a) * get(b),
-                Expression::Parts(re, im) => Complex64::new(part(re), part(im)),
+                Expression::Parts(re, im) => Complex64::new(self.part(re, slot), self.part(im, slot)),
                 Expression::PowerOfTwo(a, power) => get(a) * 2f64.powi(power),
                 Expression::Scale(a) => get(a) * self.machine.scale,
                 Expression::Orient(a) => Complex64::new(get(a).re, get(a).im * self.machine.sign),

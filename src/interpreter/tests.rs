@@ -80,7 +80,8 @@ fn extended_problems() {
 
 #[test]
 fn large_batches_of_both() {
-    let features = [Planned("from the cache"), Executed(Event::WaitForData)];
+    let features =
+        [Planned("from the cache"), Executed(Event::WaitForData), Executed(Event::ExchangeInPieces)];
     check_seeds(0..120, |seed| Case::random(seed, false, 60_000), &features);
     check_seeds(200..280, |seed| Case::random(seed, true, 40_000), &features);
 }

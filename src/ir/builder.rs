@@ -1,6 +1,6 @@
 //! Appends statements to a program, folding zeros and reusing what is already computed.
 
-use super::index::{Condition, Indices, Int, ALWAYS, NEVER};
+use super::index::{Condition, Indices, Int, ALWAYS, NEVER, ZERO};
 use super::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Known};
 use crate::problem::Precision;
@@ -101,6 +101,12 @@ impl Builder {
         value
     }
 
+    /// A value for `Statement::Declare`.
+    pub fn variable(&mut self) -> Value {
+        self.known.push(Known::Complex);
+        Value(self.known.len() - 1)
+    }
+
     fn known(&self, value: Value) -> Known {
         self.known[value.0]
     }
@@ -114,7 +120,7 @@ impl Builder {
                 .map(|lane| (indices.at_lane(at, lane), indices.condition_at_lane(guard, lane)))
                 .collect()
         };
-        Access { port, element, lanes, hinted: false }
+        Access { port, element, lanes, hinted: false, slice: ZERO }
     }
 
     pub fn load(&mut self, access: Access) -> Value {

@@ -36,6 +36,8 @@ pub struct Access {
     pub lanes: Vec<(Int, Condition)>,
     /// The access carries a hint for the caches.
     pub hinted: bool,
+    /// Of a tile that lives in registers, the slice that the index counts in. No back end sees one.
+    pub slice: Int,
 }
 
 impl Access {
@@ -108,6 +110,12 @@ pub enum Statement {
         butterfly: usize,
         inputs: Vec<Value>,
         first_output: Value,
+    },
+    /// A value that starts as zero and that `Assign` changes, also from within inner blocks.
+    Declare(Value),
+    Assign {
+        to: Part,
+        from: Part,
     },
     Store(Access, Value),
     /// Asks the cache for the line around an element.

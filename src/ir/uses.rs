@@ -44,6 +44,8 @@ impl Uses {
                     self.condition(guard, indices);
                 }
                 Statement::Comment(_)
+                | Statement::Declare(_)
+                | Statement::Assign { .. }
                 | Statement::Butterfly { .. }
                 | Statement::Barrier { .. }
                 | Statement::IssueLoads => {}

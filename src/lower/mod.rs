@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod factors;
+mod pieces;
 mod prefetch;
 mod rounds;
 mod spectrum;
@@ -51,6 +52,7 @@ struct Emitter<'a> {
     /// The pass and the round in hand.
     geometry: &'a Geometry,
     round: &'a Round,
+    round_number: usize,
     /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
     line_exists: Condition,
     /// Whether the accesses to the pass's source and sink carry hints for the caches.
@@ -74,6 +76,7 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, limits: &Limits, tables: 
         tables,
         geometry,
         round,
+        round_number: 0,
         line_exists: ALWAYS,
         hinted: [false; 2],
         table_guard: ALWAYS,

@@ -1,5 +1,6 @@
 //! Emits a pass: hands each round's butterflies to work-items, with barriers between rounds.
 
+use super::pieces::Moves;
 use super::stages::{Sink, Source};
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
@@ -59,12 +60,13 @@ impl<'a> Emitter<'a> {
         self.code.emit(Statement::Comment(geometry.summary()));
         let memories: Vec<&Memory> =
             [ends[0]].into_iter().chain(&geometry.tile.exchanges).chain([ends[1]]).collect();
+        let mut waiting_stores = vec![];
         for (at, (round, layout)) in geometry.pass.rounds.iter().zip(&geometry.tile.rounds).enumerate() {
-            self.round = round;
+            (self.round, self.round_number) = (round, at);
             let is_last = at + 2 == memories.len();
             let due =
                 [handover.after_loads.take_if(|_| at == 1), handover.before_stores.take_if(|_| is_last)];
-            if at > 0 && due.iter().all(Option::is_none) {
+            if at > usize::from(geometry.is_in_pieces()) && due.iter().all(Option::is_none) {
                 // The pass may be in place: all of a group's loads precede its stores.
                 self.barrier(Statement::Barrier { global: at == 1 });
             }
@@ -72,8 +74,7 @@ impl<'a> Emitter<'a> {
             if at == 1 && geometry.groups_ahead > 0 {
                 self.prefetch(ends[0], group);
             }
-            self.code.emit(Statement::Comment(format!("round {}: radix {}", at + 1, round.radix())));
-            self.round(&RoundWork {
+            let work = RoundWork {
                 is_full: geometry
                     .loops
                     .product_for(geometry.batch_multiple().unwrap_or(1))
@@ -84,13 +85,26 @@ impl<'a> Emitter<'a> {
                 is_last,
                 group,
                 outer,
-            });
+            };
+            if !geometry.is_in_pieces() {
+                self.round(&work);
+                continue;
+            }
+            self.code.open();
+            self.round(&work);
+            let (body, mut moves) = (self.code.close(), Moves::default());
+            let body = self.detach(body, ALWAYS, &mut moves);
+            if at > 0 {
+                self.exchange(&waiting_stores, &moves.loads);
+            }
+            body.into_iter().for_each(|statement| self.code.emit(statement));
+            waiting_stores = moves.stores;
         }
         handover.after_loads.into_iter().for_each(|statement| self.code.emit(statement));
     }
 
     /// A single work-item needs none.
-    fn barrier(&mut self, barrier: Statement) {
+    pub(super) fn barrier(&mut self, barrier: Statement) {
         if self.geometry.group_size > 1 {
             self.code.emit(barrier);
         }
@@ -98,6 +112,8 @@ impl<'a> Emitter<'a> {
 
     /// A guard would cost a copying round as much as its work, so only the last group runs a form with them.
     fn round(&mut self, work: &RoundWork) {
+        let (number, radix) = (self.round_number + 1, self.round.radix());
+        self.code.emit(Statement::Comment(format!("round {number}: radix {radix}")));
         let meets_memory = work.source.port != Port::Tile || work.is_last;
         let Geometry { ref loops, lines, is_columnar, .. } = *self.geometry;
         if meets_memory && self.geometry.batch_multiple().is_some() {
@@ -112,6 +128,7 @@ impl<'a> Emitter<'a> {
             || is_columnar
             || self.limits.is_cpu()
             || lines == 1
+            || self.geometry.is_in_pieces()
         {
             return self.iterations(work, work.layout.at_once);
         }
@@ -129,7 +146,9 @@ impl<'a> Emitter<'a> {
 
     fn iterations(&mut self, work: &RoundWork, at_once: u64) {
         let count = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
-        if count > 1 && (self.limits.is_cpu() || count * at_once * self.round.values() > UNROLLED_VALUES) {
+        let is_long = count * at_once * self.round.values() > UNROLLED_VALUES;
+        // A loop cannot name registers.
+        if count > 1 && (self.limits.is_cpu() || is_long) && !self.geometry.is_in_pieces() {
             return self.looped(work, at_once);
         }
         for iteration in 0..count {

@@ -322,13 +322,16 @@ impl Emitter<'_> {
 
     fn element_access(&mut self, memory: &Memory, at: &Position, guard: Condition, end: End) -> Access {
         let element = if self.round.shape(end).is_complex() { Element::Complex } else { Element::Real };
-        let address = self.address(memory, at);
+        let (slice, at) =
+            if memory.port == Port::Tile { self.within_slice(at, end) } else { (ZERO, at.clone()) };
+        let address = self.address(memory, &at);
         let guard =
             if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, self.line_exists) };
         Access {
             hinted: self.limits.device.means.cache_hints
                 && self.hinted[end as usize]
                 && memory.port != Port::Tile,
+            slice,
             ..self.code.access(memory.port, element, address, guard)
         }
     }
@@ -346,6 +349,8 @@ impl Emitter<'_> {
         let side = match memory.port {
             Port::Input => Some(&self.problem.input),
             Port::Output => Some(&self.problem.output),
+            // The two may fall in different pieces.
+            Port::Tile if self.geometry.is_in_pieces() => return None,
             _ => None,
         };
         if side.is_some_and(|side| {

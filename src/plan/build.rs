@@ -96,7 +96,7 @@ fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limit
     let outer = slabs.as_ref().map(|slabs| slabs.loops.clone()).unwrap_or_default();
 
     let (mut passes, mut resident) = (vec![], u64::MAX);
-    for (at, &PassChoice { lines, form }) in run.zip(&choice.passes) {
+    for (at, &PassChoice { lines, form, pieces }) in run.zip(&choice.passes) {
         let drafts = |budget| Geometry::drafts(route, at, &outer, budget, limits);
         let draft = Budget::BEST_FIRST.into_iter().flat_map(drafts).find(|draft| draft.form == form);
         let draft = draft.ok_or_else(|| failure!(INVALID_ARG_VALUE, "pass {} has no such form", at + 1))?;
@@ -112,12 +112,13 @@ fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limit
             "the work-items of pass {} would not call its callback in step",
             at + 1
         );
-        let holding = Needs::new(&draft.pass).holding(lines / lanes, group_size, registers, limits);
-        let holding = holding.ok_or_else(|| {
-            failure!(INVALID_ARG_VALUE, "{lines} lines of pass {} do not fit in local memory", at + 1)
+        let geometry = Geometry { lines, pieces, group_size, registers, ..draft };
+        let holding = geometry.holding(&Needs::new(&geometry.pass), limits).ok_or_else(|| {
+            let room = if pieces > 1 { format!("{pieces} pieces") } else { "local memory".into() };
+            failure!(INVALID_ARG_VALUE, "{lines} lines of pass {} do not fit in {room}", at + 1)
         })?;
         resident = resident.min(limits.resident(holding.cells, group_size, registers));
-        passes.push(Geometry { lines, group_size, registers, ..draft });
+        passes.push(geometry);
     }
     let mut launch = LaunchPlan::new(route, first, passes, slabs, resident, limits);
     launch.finish(route, limits);

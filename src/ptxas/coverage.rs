@@ -4,7 +4,8 @@ use crate::ir::{Expression, Program, Statement};
 use std::collections::BTreeSet;
 
 /// One name for each arm of `kinds`.
-const STATEMENTS: &str = "Butterfly Store Prefetch When Repeat Barrier IssueLoads TakeTicket Await Signal \
+const STATEMENTS: &str =
+    "Butterfly Declare Assign Store Prefetch When Repeat Barrier IssueLoads TakeTicket Await Signal \
     Load Add Subtract Multiply Nudge Parts PowerOfTwo Scale Orient Select";
 
 #[derive(Default)]
@@ -21,6 +22,8 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
         found.insert(match statement {
             Statement::Comment(_) => continue,
             Statement::Butterfly { .. } => "Butterfly",
+            Statement::Declare(_) => "Declare",
+            Statement::Assign { .. } => "Assign",
             Statement::Store(..) => "Store",
             Statement::Prefetch(_) => "Prefetch",
             Statement::When(..) => "When",

@@ -15,9 +15,10 @@ use assembler::{Architecture, Assembler};
 use coverage::Coverage;
 
 /// Sizes that users run, with large tiles and trailing passes among them.
-const REALISTIC: [&str; 9] = [
+const REALISTIC: [&str; 10] = [
     "c2c f32 4096 512",
     "c2c f32 8192 512 inplace",
+    "c2c f32 15000 512",
     "c2c f64 1000 512 planar",
     "c2c f32 1048576 512",
     "c2c f32 1009 512",

@@ -17,13 +17,14 @@ pub(super) struct Printer<'a> {
     /// For each open block, the names of the integers that it has computed.
     pub scopes: Vec<HashMap<String, String>>,
     pub names_used: usize,
-    butterfly_outputs: HashMap<Value, String>,
+    /// The texts of the values that are no variable of their own.
+    composed: HashMap<Value, String>,
 }
 
 impl<'a> Printer<'a> {
     pub fn body(program: &'a Program, problem: &'a Problem, wide: bool) -> String {
-        let (text, scopes, butterfly_outputs) = Default::default();
-        let mut printer = Self { program, problem, wide, text, scopes, names_used: 0, butterfly_outputs };
+        let (text, scopes, composed) = Default::default();
+        let mut printer = Self { program, problem, wide, text, scopes, names_used: 0, composed };
         printer.block(&program.body);
         printer.text
     }
@@ -48,10 +49,17 @@ impl<'a> Printer<'a> {
             }
             Statement::Butterfly { butterfly, inputs, first_output: Value(first) } => {
                 let listed = inputs.iter().map(|&input| self.value(input)).collect::<Vec<_>>().join(", ");
-                self.butterfly_outputs
-                    .extend((0..inputs.len()).map(|k| (Value(first + k), format!("b{first}[{k}]"))));
+                self.composed.extend((0..inputs.len()).map(|k| (Value(first + k), format!("b{first}[{k}]"))));
                 self.line(format!("cx b{first}[] = {{{listed}}};"));
                 format!("{}(b{first});", butterfly_name(self.program, *butterfly))
+            }
+            Statement::Declare(Value(number)) => {
+                // As two scalars, so that no compiler keeps one part in a register for the other's sake.
+                self.composed.insert(Value(*number), format!("make(v{number}x, v{number}y)"));
+                format!("part v{number}x = 0, v{number}y = 0;")
+            }
+            Statement::Assign { to, from } => {
+                format!("v{}{} = {};", to.of.0, if to.imaginary { 'y' } else { 'x' }, self.part(*from))
             }
             Statement::Store(access, value) => return self.store(access, &self.value(*value)),
             Statement::When(condition, body) => {
@@ -86,7 +94,7 @@ impl<'a> Printer<'a> {
     }
 
     fn value(&self, value: Value) -> String {
-        match self.butterfly_outputs.get(&value) {
+        match self.composed.get(&value) {
             Some(name) => name.clone(),
             None if value == NOTHING => "zero".into(),
             None => format!("v{}", value.0),

@@ -29,6 +29,14 @@ impl Assembler<'_> {
                 let outputs = self.butterfly(&self.program.butterflies[butterfly], inputs);
                 self.values.extend((first_output.0..).map(Value).zip(outputs));
             }
+            Statement::Declare(value) => {
+                let registers = [0; 2].map(|_| self.arithmetic("mov", &[&self.literal(0.0)]));
+                self.values.insert(value, registers);
+            }
+            Statement::Assign { to, from } => {
+                let (to, from) = (self.part(to), self.part(from));
+                self.emit(format!("mov.{} {to}, {from}", self.real));
+            }
             Statement::Store(ref access, value) => {
                 let registers = self.value(value);
                 self.store(access, &registers);

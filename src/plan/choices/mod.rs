@@ -49,12 +49,26 @@ pub(super) struct PassChoice {
     /// Those of one work-group.
     pub lines: u64,
     pub form: Form,
+    pub pieces: u64,
+}
+
+#[cfg(test)]
+impl Choices {
+    pub fn set_pieces(&mut self, mut pieces: impl FnMut() -> u64) {
+        self.launches
+            .iter_mut()
+            .flat_map(|launch| &mut launch.passes)
+            .for_each(|pass| pass.pieces = pieces());
+    }
 }
 
 impl LaunchChoice {
     pub fn of(passes: &[Geometry]) -> Self {
         let Geometry { group_size, registers, .. } = passes[0];
-        let passes = passes.iter().map(|pass| PassChoice { lines: pass.lines, form: pass.form }).collect();
+        let passes = passes
+            .iter()
+            .map(|pass| PassChoice { lines: pass.lines, form: pass.form, pieces: pass.pieces })
+            .collect();
         Self { group_size, registers, passes }
     }
 }
@@ -87,6 +101,7 @@ impl fmt::Display for PassChoice {
         let Form { widened, copies: [copies_in, copies_out] } = self.form;
         let flags = [(widened, " widened"), (copies_in, " copy-in"), (copies_out, " copy-out")];
         write!(f, "lines {}", self.lines)?;
-        flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))
+        flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))?;
+        (self.pieces > 1).then(|| write!(f, " pieces {}", self.pieces)).unwrap_or(Ok(()))
     }
 }

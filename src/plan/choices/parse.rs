@@ -8,7 +8,7 @@
 //! pass    = radices | ("Rader" N "(" radices ")" | "Bluestein" N "(" radices {"|" radices} ")") ["x" radices]
 //! radices = N {"x" N}
 //! launch  = "group" N "registers" N ":" lines {"+" lines}
-//! lines   = "lines" N ["widened"] ["copy-in"] ["copy-out"]
+//! lines   = "lines" N ["widened"] ["copy-in"] ["copy-out"] ["pieces" N]
 //! ```
 
 use super::{Choices, LaunchChoice, Outline, PassChoice};
@@ -16,6 +16,7 @@ use crate::error::{ensure, failure, Error, Result};
 use crate::math::integers::prime_factors;
 use crate::plan::algorithm::recipe::{least_padded_length, Level, Method, RealRecipe, Recipe, SMOOTH_PRIME};
 use crate::plan::launch::geometry::Form;
+use crate::plan::launch::pieces::PIECES;
 use crate::problem::MAX_SPAN;
 use std::str::FromStr;
 
@@ -111,7 +112,9 @@ impl Reader<'_> {
         self.expect("lines")?;
         let (lines, widened) = (self.number()?, self.accept("widened"));
         let copies = ["copy-in", "copy-out"].map(|flag| self.accept(flag));
-        Ok(PassChoice { lines, form: Form { widened, copies } })
+        let pieces = if self.accept("pieces") { self.number()? } else { 1 };
+        require!(PIECES.contains(&pieces), "pieces are one of {PIECES:?}, not {pieces}");
+        Ok(PassChoice { lines, form: Form { widened, copies }, pieces })
     }
 
     fn method(&mut self) -> Result<Method> {

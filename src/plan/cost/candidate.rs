@@ -36,7 +36,7 @@ impl Place<'_> {
 /// What the estimate needs of a draft, whatever its lines.
 pub struct Analysis<'a> {
     pub draft: &'a Geometry,
-    pub work: Work,
+    pub work: Work<'a>,
     patterns: [Pattern; 2],
     place: Place<'a>,
     scarce_lines: Option<u64>,

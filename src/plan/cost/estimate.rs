@@ -28,8 +28,7 @@ impl Estimate {
         Self::of_loads(launch.passes.iter().enumerate().map(|(at, pass)| {
             let ends = [&launch.memories[at], &launch.memories[at + 1]];
             let analysis = Analysis::new(pass, Place { ends, at, passes, slabs, batch }, limits);
-            let holding = analysis.work.needs.holding(pass.lines, pass.group_size, pass.registers, limits);
-            let holding = holding.expect("a launch's passes fit");
+            let holding = pass.holding(&analysis.work.needs, limits).expect("a launch's passes fit");
             analysis.with_lines(pass.lines).load(holding, pass.registers, launch.resident, limits)
         }))
     }

@@ -31,8 +31,9 @@ const LEAST_GROUP_POINTS: (u64, u64) = (256, 8);
 pub struct Policy {
     /// The whole batch takes little longer than a launch.
     pub is_small: bool,
-    /// The cells of local memory that recipes may count on.
+    /// The cells of a tile that recipes may count on, and those of them that local memory holds at once.
     pub capacity: u64,
+    pub local_capacity: u64,
     pub least_group_points: u64,
     pub largest_radix: u64,
     pub widest_radix: u64,
@@ -69,6 +70,8 @@ impl Policy {
     pub fn new(problem: &Problem, limits: &Limits) -> Self {
         let is_small = is_small(bytes(problem), limits.device);
         let mut capacity = limits.local_cells - limits.local_cells / CELLS_PER_PAD;
+        let local_capacity = capacity;
+        capacity = capacity.max(limits.cells_in_registers(local_capacity));
         if is_small {
             capacity = capacity.min(SMALL_TILE_BYTES / limits.complex_bytes);
         }
@@ -80,7 +83,8 @@ impl Policy {
             is_small,
             alone: [false; 2],
             capacity,
-            least_group_points: LEAST_GROUP_POINTS.0.min(capacity / LEAST_GROUP_POINTS.1),
+            local_capacity,
+            least_group_points: LEAST_GROUP_POINTS.0.min(capacity.min(local_capacity) / LEAST_GROUP_POINTS.1),
             largest_radix,
             widest_radix: limits.values(WIDEST_RADIX).max(largest_radix),
             largest_prime: if limits.is_cpu() { LARGEST_PRIME[0] } else { limits.values(LARGEST_PRIME[1]) },

@@ -61,6 +61,8 @@ mod gpu {
     /// How much a tile that fills the unit slows memory and arithmetic.
     pub const MEMORY_SLOWDOWN: f64 = 0.1;
     pub const ARITHMETIC_SLOWDOWN: f64 = 0.3;
+    /// How much a tile in registers slows the arithmetic.
+    pub const PIECES_SLOWDOWN: f64 = 1.2;
 }
 
 /// One line of a pass, as far as the rough price looks.
@@ -104,7 +106,9 @@ impl Prices<'_> {
         let (limits, capacity) = (self.limits, self.policy.capacity);
         let holders = if limits.is_cpu() { 0 } else { limits.group_size.min(gpu::HOLDERS) };
         let in_registers = holders * limits.values(gpu::HELD_VALUES);
-        cells <= if rearranged { in_registers.clamp(capacity / 2, capacity) } else { capacity }
+        let is_in_pieces = self.policy.local_capacity < capacity;
+        cells
+            <= if rearranged && !is_in_pieces { in_registers.clamp(capacity / 2, capacity) } else { capacity }
     }
 
     /// The work of one round: its arithmetic, an exchange with twiddles, and the pressure on registers.
@@ -181,7 +185,10 @@ impl Prices<'_> {
         let fill = tile_bytes / limits.device.local_bytes.max(gpu::LEAST_UNIT_BYTES) as f64;
         let waste = waste(limits.hardware.sector_bytes as f64);
         let memory = 1.0 + gpu::PRICE_OF_WASTE * waste + gpu::MEMORY_SLOWDOWN * fill;
-        let arithmetic = work / gpu::WORK_OF_COPY * (1.0 + gpu::ARITHMETIC_SLOWDOWN * fill);
+        let mut arithmetic = work / gpu::WORK_OF_COPY * (1.0 + gpu::ARITHMETIC_SLOWDOWN * fill);
+        if sketch.cells * lines > self.policy.local_capacity {
+            arithmetic *= gpu::PIECES_SLOWDOWN;
+        }
         // The two overlap, so the slower one decides, softly.
         Some((memory.powi(3) + arithmetic.powi(3)).cbrt())
     }

@@ -82,8 +82,8 @@ struct ItemWork {
 }
 
 /// What a pass does, whatever the size of its groups.
-pub struct Work {
-    pub needs: Needs,
+pub struct Work<'a> {
+    pub needs: Needs<'a>,
     items: Vec<ItemWork>,
     table_bytes: f64,
     is_columnar: bool,
@@ -162,8 +162,8 @@ impl ItemWork {
     }
 }
 
-impl Work {
-    pub fn new(geometry: &Geometry, limits: &Limits) -> Self {
+impl<'a> Work<'a> {
+    pub fn new(geometry: &'a Geometry, limits: &Limits) -> Self {
         let (rounds, first) = (geometry.pass.rounds.iter().enumerate(), geometry.pass.first());
         let items: Vec<_> = rounds.map(|(at, round)| ItemWork::new(round, at, geometry, limits)).collect();
         let untangles = first.loads.iter().any(|stage| matches!(stage, Stage::Untangle { .. }));
@@ -226,14 +226,14 @@ impl Work {
             let waves = (round.items * holding.lines).div_ceil(hardware.wave);
             let side_by_side = waves.div_ceil(slots) * resident;
             let idle = side_by_side.next_multiple_of(hardware.schedulers) as f64 / side_by_side as f64 - 1.0;
-            let spare = registers - (at_once * round.values) as f64 * words;
+            let spare = registers - (at_once * round.values * limits.words()).max(holding.kept_words) as f64;
             let wanted =
                 ((round.values + SPILL_MARGIN) * limits.words()).min(hardware.most_registers()) as f64;
             let lacking = (wanted - registers).max(SPILL_MARGIN as f64 + words - spare).max(0.0);
             let discomfort = (1.0 - spare / (COMFORT.0 + COMFORT.1 * words)).max(0.0);
             let (waves, exchanges) = (waves as f64, waves as f64 * item.exchanged * words);
             let instructions = item.arithmetic
-                + EXCHANGE_INSTRUCTIONS * item.exchanged
+                + EXCHANGE_INSTRUCTIONS * item.exchanged * holding.pieces.min(2) as f64
                 + item.table_loads
                 + ITEM_INSTRUCTIONS;
             let is_ragged_copy = item.is_ragged && round.values <= 2 && holding.lines > 1;
@@ -241,6 +241,9 @@ impl Work {
             amounts.add(Exchanges, exchanges);
             amounts.add(ColumnExchanges, exchanges * f64::from(self.is_columnar));
             amounts.add(RaggedExchanges, exchanges * f64::from(item.is_ragged && !self.is_columnar));
+            amounts.add(PiecewiseExchanges, exchanges * f64::from(holding.pieces > 1));
+            amounts.add(SlicedExchanges, exchanges * holding.pieces.saturating_sub(2) as f64 / 2.0);
+            amounts.add(PieceBarriers, (2 * (holding.pieces - 1) * u64::from(at > 0)) as f64);
             amounts.add(RaggedCopies, waves * f64::from(is_ragged_copy));
             amounts.add(TableLoads, waves * item.table_loads * words);
             amounts.add(TableMisses, waves * item.table_loads * words * misses);

@@ -2,7 +2,7 @@
 
 use super::coalesce::{with_copies, Budget, Demands};
 use super::limits::Limits;
-use super::tile::TileLayout;
+use super::tile::{Holding, Needs, TileLayout};
 use crate::plan::algorithm::shape::{Dim, End, Sizes};
 use crate::plan::passes::pass::Pass;
 use crate::plan::passes::round::{Round, View};
@@ -37,6 +37,8 @@ pub struct Geometry {
     pub in_step: [bool; 2],
     /// Lines of one work-group. This and the rest are not yet set in a draft.
     pub lines: u64,
+    /// In which two rounds exchange a tile that lives in registers; 1 for a tile in local memory.
+    pub pieces: u64,
     pub group_size: u64,
     /// The most that each work-item may take; 0 on a CPU.
     pub registers: u64,
@@ -85,6 +87,7 @@ impl Geometry {
             neighbours: before.product().max(after.product()),
             in_step: route.in_step(at..at + 1).map(|is_asked| is_asked && limits.group_size > 1),
             lines: limits.lanes,
+            pieces: 1,
             group_size: 1,
             registers: 0,
             groups_ahead: 0,
@@ -92,6 +95,18 @@ impl Geometry {
         };
         let demands = Demands { budget, read_once: at == 0 && route.reads_input_once };
         with_copies(&independent, ends, demands, limits).into_iter().map(draft).collect()
+    }
+
+    pub fn is_in_pieces(&self) -> bool {
+        self.pieces > 1
+    }
+
+    /// `None` if the lines do not fit. `needs` are the pass's.
+    pub fn holding(&self, needs: &Needs, limits: &Limits) -> Option<Holding> {
+        match self.is_in_pieces() {
+            true => needs.holding_in_pieces(self.lines, self.pieces, self.group_size, limits),
+            false => needs.holding(self.lines / limits.lanes, self.group_size, self.registers, limits),
+        }
     }
 
     pub fn local_bytes(&self, limits: &Limits) -> u64 {
@@ -127,7 +142,10 @@ impl Geometry {
             count => vec![round.radix().to_string(); count].join("*"),
         });
         let rounds = rounds.collect::<Vec<String>>().join(", ");
-        format!("rounds {rounds}; {} lines and {} work-items a group", self.lines, self.group_size)
+        let pieces =
+            self.is_in_pieces().then(|| format!("; in registers, exchanged in {} pieces", self.pieces));
+        let (lines, size, pieces) = (self.lines, self.group_size, pieces.unwrap_or_default());
+        format!("rounds {rounds}; {lines} lines and {size} work-items a group{pieces}")
     }
 
     /// The work-groups for a batch, or for one slab of a trailing launch.

@@ -6,6 +6,7 @@ pub mod geometry;
 mod in_step;
 pub mod limits;
 mod padding;
+pub mod pieces;
 pub mod scratch;
 pub mod tile;
 pub mod trail;

@@ -27,21 +27,21 @@ const LONG_AXIS: u64 = 1 << 16;
 pub fn lay_out(geometry: &Geometry, most_cells: u64, limits: &Limits) -> TileLayout {
     let (rounds, needs) = (&geometry.pass.rounds, Needs::new(&geometry.pass));
     let last = rounds.len() - 1;
-    let holding =
-        needs.holding(geometry.lines / limits.lanes, geometry.group_size, geometry.registers, limits);
-    let holding @ Holding { two_arrays, .. } = holding.expect("the geometry was sized to fit");
+    let holding @ Holding { two_arrays, pieces, .. } =
+        geometry.holding(&needs, limits).expect("the geometry was sized to fit");
     let zero_bin_cells = needs.zero_bins * holding.lines;
     let room =
         (most_cells.clamp(holding.cells, limits.local_cells) - zero_bin_cells) >> u32::from(two_arrays);
     let extents = |shape: &Shape| geometry.with_line(shape.extents.without(&geometry.pass.loops), limits);
     let rearranges = |at: usize| needs.rounds[at].rearranges;
 
-    let mut layout = TileLayout { zero_bin_cells, ..TileLayout::default() };
+    let cuts = if pieces > 1 { needs.cuts() } else { &[] };
+    let mut layout = TileLayout { zero_bin_cells, cuts: cuts.into(), ..TileLayout::default() };
     for (at, round) in rounds.iter().enumerate() {
         layout.rounds.push(RoundLayout {
             items: geometry.items(round, limits),
             at_once: holding.slots(at, &needs.rounds[at], limits).1,
-            holds_all: rearranges(at) && !two_arrays,
+            holds_all: rearranges(at) && !two_arrays && pieces == 1,
         });
     }
     layout.rounds[0].items = layout.rounds[0].items.ordered_by(&geometry.source_strides);
@@ -50,15 +50,23 @@ pub fn lay_out(geometry: &Geometry, most_cells: u64, limits: &Limits) -> TileLay
     let mut arrays = vec![];
     let mut writer = 0;
     while writer < last {
-        let reader = (writer + 1..last).find(|&at| rearranges(at)).unwrap_or(last);
+        let reader = (writer + 1..last).find(|&at| rearranges(at) || pieces > 1).unwrap_or(last);
         let shape = &rounds[writer].output;
-        let per_cell = shape.per_cell();
+        let per_cell = if pieces > 1 { 2 } else { shape.per_cell() };
         let mut array =
             Array { extents: extents(shape), element_bytes: limits.complex_bytes / per_cell, pads: vec![] };
+        let sliced = |at: usize| cuts.get(at).filter(|cut| cut.slices(pieces) > 1);
+        if let Some(cut) = sliced(writer) {
+            array.extents.set(cut.dim, cut.thickness(pieces));
+        }
         let users = Users {
+            last_order: match reader {
+                _ if reader == last => LastOrder::Fixed,
+                _ if rearranges(reader) => LastOrder::Natural,
+                _ => LastOrder::Free { slowest: sliced(reader).map(|cut| cut.dim) },
+            },
             rounds: &rounds[writer..=reader],
             layouts: &mut layout.rounds[writer..=reader],
-            ends_pass: reader == last,
         };
         array.arrange(users, room * per_cell, limits);
         arrays.push((reader - writer, per_cell, array));
@@ -93,8 +101,18 @@ struct Array {
 struct Users<'a> {
     rounds: &'a [Round],
     layouts: &'a mut [RoundLayout],
-    /// The last one stores to device memory.
-    ends_pass: bool,
+    last_order: LastOrder,
+}
+
+/// What settles the order of the items in an array's last reader.
+#[derive(Clone, Copy)]
+enum LastOrder {
+    /// It stores to device memory.
+    Fixed,
+    /// It rearranges the tile.
+    Natural,
+    /// It stores in pieces. Whole waves take part in a piece if the sliced dimension is the slowest.
+    Free { slowest: Option<Dim> },
 }
 
 impl Array {
@@ -113,19 +131,19 @@ impl Array {
     }
 
     /// Chooses the pads, and the order of the items in those rounds whose order device memory leaves free.
-    fn arrange(&mut self, Users { rounds, layouts, ends_pass }: Users, room: u64, limits: &Limits) {
+    fn arrange(&mut self, Users { rounds, layouts, last_order }: Users, room: u64, limits: &Limits) {
         self.pads = vec![0; self.extents.0.len()];
         let last = rounds.len() - 1;
         let seen_by = |strides: &Sizes, at: usize| {
             rounds[at].view(if at == 0 { End::Sink } else { End::Source }, strides).strides
         };
         let orders: Vec<Vec<Sizes>> = (0..=last)
-            .map(|at| match at {
-                _ if at == 0 || (at == last && ends_pass) || limits.is_cpu() => {
-                    vec![layouts[at].items.clone()]
-                }
-                _ if at == last => vec![natural_order(&rounds[at], &layouts[at].items)],
-                _ => free_orders(&rounds[at], &layouts[at].items),
+            .map(|at| match (&layouts[at].items, last_order) {
+                (items, _) if at == 0 || limits.is_cpu() => vec![items.clone()],
+                (items, _) if at < last => free_orders(&rounds[at], items, None),
+                (items, LastOrder::Fixed) => vec![items.clone()],
+                (items, LastOrder::Natural) => vec![natural_order(&rounds[at], items)],
+                (items, LastOrder::Free { slowest }) => free_orders(&rounds[at], items, slowest),
             })
             .collect();
         // An element may take several banks, which then count as one.
@@ -186,8 +204,8 @@ fn natural_order(round: &Round, items: &Sizes) -> Sizes {
     weighted_order(items, view.strides)
 }
 
-/// A round that reads a spectrum must follow it; any other may put any dimension first.
-fn free_orders(round: &Round, items: &Sizes) -> Vec<Sizes> {
+/// A round that reads a spectrum must follow it; any other may put any dimension first but the `slowest`.
+fn free_orders(round: &Round, items: &Sizes, slowest: Option<Dim>) -> Vec<Sizes> {
     let spectrum = round.stages().find_map(|stage| match stage {
         Stage::Multiply { factor: Factor::Table { index, .. } | Factor::Rader { index, .. }, .. } => {
             Some(index.clone())
@@ -201,12 +219,15 @@ fn free_orders(round: &Round, items: &Sizes) -> Vec<Sizes> {
     if let Some(weights) = spectrum {
         return vec![weighted_order(items, weights)];
     }
+    let mut items = items.clone();
+    items.0.sort_by_key(|entry| Some(entry.0) == slowest);
+    let movable = items.filtered(|dim| Some(dim) != slowest).0.len();
     let moved_forward = |at: usize| {
         let mut order = items.clone();
         order.0[..=at].rotate_right(1);
         order
     };
-    std::iter::once(items.clone()).chain((1..items.0.len()).map(moved_forward)).collect()
+    std::iter::once(items.clone()).chain((1..movable).map(moved_forward)).collect()
 }
 
 /// The average number of cycles that `banks` consecutive work-items need for one access.

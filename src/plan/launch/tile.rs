@@ -1,10 +1,14 @@
-//! How a work-group holds its lines: in local memory between rounds, and in registers within one.
+//! How a work-group holds its lines: in registers within a round, and between two in local memory or, with
+//! `pieces`, in registers too.
 
 use super::limits::Limits;
-use crate::plan::algorithm::shape::Sizes;
+use super::pieces::{Cut, MOST_KEPT_VALUES};
+use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::passes::memory::Memory;
 use crate::plan::passes::pass::Pass;
+use crate::plan::passes::round::Round;
+use std::cell::OnceCell;
 
 // Rules of thumb. Values are counted in single precision.
 
@@ -32,13 +36,17 @@ pub struct TileLayout {
     pub rounds: Vec<RoundLayout>,
     /// Exchange i lies between rounds i and i + 1.
     pub exchanges: Vec<Memory>,
+    /// One for each exchange, if the tile lives in registers.
+    pub cuts: Vec<Cut>,
     pub cells: u64,
     pub zero_bin_cells: u64,
 }
 
 /// What a pass needs of the chip, before padding. Sizes are those of one line, or of one vector of lines.
 #[derive(Debug)]
-pub struct Needs {
+pub struct Needs<'a> {
+    pass: &'a Pass,
+    cuts: OnceCell<Vec<Cut>>,
     pub rounds: Vec<RoundNeeds>,
     cells: u64,
     /// The instances of Rader's algorithm, each of which keeps one element aside.
@@ -50,6 +58,8 @@ pub struct RoundNeeds {
     pub items: u64,
     /// Those of each item.
     pub values: u64,
+    /// The values that it loads to make those.
+    pub loaded: u64,
     pub rearranges: bool,
 }
 
@@ -63,10 +73,22 @@ pub struct Holding {
     /// Rounds that rearrange the tile go from one array to another.
     pub two_arrays: bool,
     pub cells: u64,
+    pub pieces: u64,
+    /// The registers that the data takes at the height of an exchange in pieces; 0 without them.
+    pub kept_words: u64,
 }
 
-impl Needs {
-    pub fn new(pass: &Pass) -> Self {
+fn loaded_values(round: &Round) -> u64 {
+    let factor = |stage: &Stage| match stage {
+        Stage::Untangle { .. } if round.held.is_some() => 2,
+        Stage::Spectrum { mixes_channels: true, .. } => round.input.extents.get(Dim::CHANNEL).unwrap_or(1),
+        _ => 1,
+    };
+    round.loads.iter().map(factor).fold(round.values(), u64::saturating_mul)
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(pass: &'a Pass) -> Self {
         let own = |extents: &Sizes| extents.without(&pass.loops);
         let zero_bins = pass.rounds.iter().flat_map(|round| {
             round.stages().filter_map(move |stage| match stage {
@@ -79,9 +101,43 @@ impl Needs {
         let rounds = pass.rounds.iter().enumerate().map(|(at, round)| RoundNeeds {
             items: round.items(&pass.loops).product(),
             values: round.values(),
+            loaded: if at > 0 { loaded_values(round) } else { round.values() },
             rearranges: pass.rearranges_tile(at),
         });
-        Self { rounds: rounds.collect(), cells: pass.tile_cells(), zero_bins: zero_bins.max().unwrap_or(0) }
+        let (cells, zero_bins) = (pass.tile_cells(), zero_bins.max().unwrap_or(0));
+        Self { pass, cuts: OnceCell::new(), rounds: rounds.collect(), cells, zero_bins }
+    }
+
+    pub fn cuts(&self) -> &[Cut] {
+        self.cuts.get_or_init(|| (0..self.rounds.len() - 1).map(|at| Cut::after(self.pass, at)).collect())
+    }
+
+    /// For a tile that lives in registers. `None` if it is too large for them, or a piece for local memory.
+    pub fn holding_in_pieces(
+        &self,
+        lines: u64,
+        pieces: u64,
+        group_size: u64,
+        limits: &Limits,
+    ) -> Option<Holding> {
+        let slots = |round: &RoundNeeds| round.items.saturating_mul(lines).div_ceil(group_size);
+        let is_too_much =
+            |round: &RoundNeeds| slots(round).saturating_mul(round.loaded) > limits.values(MOST_KEPT_VALUES);
+        if limits.is_cpu() || self.rounds.iter().any(is_too_much) {
+            return None;
+        }
+        let reals = self.cuts().iter().map(|cut| cut.reals(pieces)).max()?;
+        let cells = (reals * lines).div_ceil(2) + self.zero_bins * lines;
+        // Until one part's last slice, a work-item may hold all its old reals beside the new ones of the others.
+        let kept_reals = |(pair, cut): (&[RoundNeeds], &Cut)| {
+            let (old, new, slices) =
+                (slots(&pair[0]) * pair[0].values, slots(&pair[1]) * pair[1].loaded, cut.slices(pieces));
+            (old + old.max(new) + new * (slices - 1) / slices).max(2 * new)
+        };
+        let kept_words = self.rounds.windows(2).zip(self.cuts()).map(kept_reals).max()? * limits.words() / 2;
+        let holding =
+            Holding { lines, group_size, in_registers: 0, two_arrays: false, cells, pieces, kept_words };
+        (cells <= limits.local_cells).then_some(holding)
     }
 
     /// `lines` counts vectors of lines. `None` if they do not fit.
@@ -100,6 +156,8 @@ impl Needs {
             in_registers,
             two_arrays,
             cells,
+            pieces: 1,
+            kept_words: 0,
         })
     }
 }
@@ -109,6 +167,8 @@ impl Holding {
     pub fn slots(&self, at: usize, round: &RoundNeeds, limits: &Limits) -> (u64, u64) {
         let slots = (round.items * self.lines).div_ceil(self.group_size);
         let in_flight = match at {
+            // Later rounds find their values in registers.
+            _ if self.pieces > 1 => return (slots, if at == 0 { slots } else { 1 }),
             _ if round.rearranges && !self.two_arrays => return (slots, slots),
             _ if limits.is_cpu() => VALUES_ON_CPU,
             0 => self.in_registers.min(limits.values(VALUES_FROM_MEMORY)),

@@ -1,6 +1,7 @@
 //! Joins the passes of a route into launches.
 
-use super::sizing::{self, Member, Sizing};
+use super::groups::Member;
+use super::sizing::{self, Sizing};
 use crate::plan::choices::{Choices, LaunchChoice, Outline};
 use crate::plan::cost::candidate::Place;
 use crate::plan::cost::policy::{SMALL_PART, STAYING_PART};

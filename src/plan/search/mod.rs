@@ -2,12 +2,13 @@
 //!
 //! `chooser` gives each DFT the method with the best rough price, and `cuts` joins their phases into passes. On a
 //! GPU, `descent` then revisits each of those decisions with the estimate. To estimate some passes, `grouping`
-//! joins them into launches, and `sizing` gives each launch its groups.
+//! joins them into launches, and `sizing` gives each launch the best of the `groups`.
 
 mod chooser;
 mod cuts;
 mod descent;
 mod grouping;
+mod groups;
 mod runners_up;
 mod sizing;
 mod variants;

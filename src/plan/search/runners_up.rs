@@ -106,7 +106,7 @@ fn with_news(base: &LaunchChoice, mut sizings: Vec<LaunchChoice>) -> Vec<LaunchC
     let mut brings_news = |choice: &LaunchChoice| {
         let mut news = is_new(&mut sizes, choice.group_size) | is_new(&mut registers, choice.registers);
         for (at, pass) in choice.passes.iter().enumerate() {
-            news |= is_new(&mut lines, (at, pass.lines)) | is_new(&mut forms, (at, pass.form));
+            news |= is_new(&mut lines, (at, pass.lines)) | is_new(&mut forms, (at, pass.form, pass.pieces));
         }
         news
     };
