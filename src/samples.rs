@@ -1,7 +1,7 @@
 //! Problems and devices from a line of text, for tests and for fitting the estimate's weights.
 #![forbid(unsafe_code)]
 
-use crate::device::{Device, Facts};
+use crate::device::{Device, Facts, IntelShape, Vendor};
 use crate::problem::*;
 
 const MIB: usize = 1 << 20;
@@ -72,7 +72,36 @@ pub fn device(text: &str) -> Device {
         compute_units,
         ..Facts::h100()
     };
+    let other = |vendor, name: &str, compute_units, kibibytes: u64, group_size| Facts {
+        vendor,
+        name: name.into(),
+        compute_units,
+        local_bytes: kibibytes << 10,
+        group_size,
+        ..Facts::unknown_gpu()
+    };
+    let amd = |name, wave, units| Facts { wave: Some(wave), ..other(Vendor::Amd, name, units, 64, 256) };
+    let intel = |engines, threads, narrowest, units, group_size| Facts {
+        intel_shape: Some(IntelShape { engines, threads, narrowest }),
+        ..other(Vendor::Intel, "Intel(R) Graphics", units, 64, group_size)
+    };
     let facts = match name {
+        "rx580" => amd("gfx803", 64, 36),
+        "radeon-vii" => amd("gfx906", 64, 60),
+        "mi210" => amd("gfx90a", 64, 104),
+        "rx6800" => amd("gfx1030", 32, 30),
+        "rx7900" => amd("gfx1100", 32, 48),
+        "uhd630" => intel(8, 7, 8, 24, 256),
+        "iris-xe" => Facts { fp64: false, ..intel(16, 7, 8, 96, 512) },
+        "a770" => Facts { fp64: false, ..intel(16, 8, 8, 512, 1024) },
+        "b580" => Facts { local_bytes: 128 << 10, ..intel(8, 8, 16, 160, 1024) },
+        "m1" => Facts { fp64: false, ..other(Vendor::Apple, "Apple M1", 8, 32, 256) },
+        "unknown" => other(Vendor::Other, "a GPU", 16, 32, 1024),
+        "gtx1080" => nvidia((6, 1), 20),
+        "v100" => nvidia((7, 0), 80),
+        "rtx2080" => nvidia((7, 5), 46),
+        "rtx4090" => nvidia((8, 9), 128),
+        "rtx5090" => nvidia((12, 0), 170),
         "h100" | "portable" => Facts::h100(),
         "a100" => nvidia((8, 0), 108),
         "rtx3080" => nvidia((8, 6), 68),

@@ -2,6 +2,39 @@
 
 use super::amount::Weights;
 
+/// The sizes in which a group is given local memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    Multiple(u64),
+    PowerOfTwo,
+    /// Powers of two, and from `LEAST_HALF_POWER` on also the sizes halfway between them.
+    HalfPowers,
+}
+
+const LEAST_HALF_POWER: u64 = 24 << 10;
+
+impl Rounding {
+    /// The largest size within `bytes`.
+    pub fn down(self, bytes: u64) -> u64 {
+        let power = bytes.checked_ilog2().map_or(0, |exponent| 1 << exponent);
+        match self {
+            Self::Multiple(granule) => bytes - bytes % granule,
+            Self::HalfPowers if bytes >= LEAST_HALF_POWER.max(power + power / 2) => power + power / 2,
+            Self::PowerOfTwo | Self::HalfPowers => power,
+        }
+    }
+
+    /// The smallest size that holds `bytes`.
+    pub fn up(self, bytes: u64) -> u64 {
+        let power = bytes.next_power_of_two();
+        match self {
+            Self::Multiple(granule) => bytes.next_multiple_of(granule),
+            Self::HalfPowers if power / 4 * 3 >= LEAST_HALF_POWER.max(bytes) => power / 4 * 3,
+            Self::PowerOfTwo | Self::HalfPowers => power,
+        }
+    }
+}
+
 /// Sizes are those of one compute unit unless they say otherwise. `banks`, `bank_bytes`, `cache_line_bytes` and
 /// `sector_bytes` are powers of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +54,9 @@ pub struct Hardware {
     pub local_bytes: u64,
     /// What the driver adds to the local memory of each group.
     pub group_overhead_bytes: u64,
+    /// What the compiler may add to a kernel's own arrays. It counts against the limit of one group.
+    pub reserved_bytes: u64,
+    pub local_rounding: Rounding,
     /// At most `MOST_BANKS`.
     pub banks: u64,
     pub bank_bytes: u64,
@@ -52,8 +88,41 @@ impl Hardware {
         (waves / size.div_ceil(self.wave)).min(self.most_resident_items / size).min(self.most_resident_groups)
     }
 
+    /// The groups that fit a compute unit's local memory, if their kernel takes `bytes` of it.
+    pub fn resident_by_memory(&self, bytes: u64) -> u64 {
+        self.local_bytes / self.local_rounding.up(bytes + self.group_overhead_bytes).max(1)
+    }
+
+    /// The most local memory that a kernel can take, if `resident` groups are to fit.
+    pub fn most_local_bytes(&self, resident: u64) -> u64 {
+        self.local_rounding.down(self.local_bytes / resident).saturating_sub(self.group_overhead_bytes)
+    }
+
     /// The most that one work-item can have.
     pub fn most_registers(&self) -> u64 {
         self.register_limits[self.register_limits.len() - 1]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_finds_the_nearest_sizes() {
+        let halves = [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128].to_vec();
+        let powers = halves.iter().copied().filter(|size: &u64| size.is_power_of_two()).collect();
+        let all = [
+            (Rounding::HalfPowers, halves),
+            (Rounding::PowerOfTwo, powers),
+            (Rounding::Multiple(1024), (1..=128).collect()),
+        ];
+        for (rounding, kibibytes) in all {
+            for pair in kibibytes.windows(2) {
+                let (low, high) = (pair[0] << 10, pair[1] << 10);
+                assert_eq!([low + 1, high].map(|bytes| rounding.up(bytes)), [high; 2], "{rounding:?}");
+                assert_eq!([low, high - 1].map(|bytes| rounding.down(bytes)), [low; 2], "{rounding:?}");
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A device as data: all that the planner, the back ends and the runtime know of it.
 //!
-//! The driver gives the `Facts`. The table in `known` adds the `Hardware` and the `Means`, and the driver's name
+//! The driver gives the `Facts`. Its family in `known` adds the `Hardware` and the `Means`, and the driver's name
 //! its `Quirks`. A profile may then lower single limits.
 #![forbid(unsafe_code)]
 
@@ -13,13 +13,14 @@ mod profile;
 mod quirks;
 mod weights;
 
-pub use facts::{Driver, Facts};
+pub use facts::{Driver, Facts, IntelShape, Vendor};
 pub use hardware::Hardware;
 pub use means::Means;
 pub use profile::Forced;
 pub use quirks::Quirks;
 
 use crate::error::Result;
+use known::{Family, Recognised};
 use profile::{Item, LEAST_LOCAL_BYTES};
 
 /// A CPU driver with narrower vectors than this has none of its own, and spreads work-items over the lanes.
@@ -33,6 +34,8 @@ const MOST_SPILLED_BYTES: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
+    /// The name of the family that `hardware` describes.
+    pub family: &'static str,
     /// Floats in a vector register for the CPU-shaped schedule; `None` selects the GPU-shaped one.
     pub cpu_lanes: Option<u64>,
     pub compute_units: u64,
@@ -43,6 +46,7 @@ pub struct Device {
     pub memory_bytes: u64,
     pub max_allocation: u64,
     pub fp64: bool,
+    /// `fma` is known to be fast in single precision.
     pub fma: bool,
     /// The cache through which one work-group may hand data to another within a launch; 0 where that is not
     /// known to work.
@@ -61,17 +65,19 @@ impl Device {
     /// `portable` switches off every vendor-specific means. `profile` lowers single limits, as in
     /// `gpu,local=16384,group=64,fp64=0`.
     pub fn new(facts: &Facts, portable: bool, profile: &str) -> Result<Self> {
-        let gpu = known::recognise(facts);
+        let Recognised { family: gpu, compute_units } = known::recognise(facts);
+        let largest_group = if gpu.is_guess() { MODEST_GROUP } else { LARGEST_GROUP };
         let mut device = Self {
+            family: gpu.name,
             cpu_lanes: Some(facts.float_lanes).filter(|_| has_vectors(facts)),
-            compute_units: facts.compute_units.max(1),
+            compute_units: compute_units.max(1),
             local_bytes: gpu.group_local_bytes.unwrap_or(facts.local_bytes),
             reported_local_bytes: facts.local_bytes,
-            group_size: facts.group_size.clamp(1, LARGEST_GROUP),
+            group_size: facts.group_size.clamp(1, largest_group),
             memory_bytes: facts.memory_bytes,
             max_allocation: facts.max_allocation,
             fp64: facts.fp64,
-            fma: facts.fma,
+            fma: facts.fma && gpu.fast_fma,
             shared_cache_bytes: if gpu.means.device_fence { gpu.hardware.shared_cache_bytes } else { 0 },
             always_trails: false,
             hardware: gpu.hardware,
@@ -98,10 +104,25 @@ impl Device {
         }
     }
 
+    /// Planned as one of `family`, within both's limits.
+    fn like(&self, family: &Family) -> Self {
+        let portable = self.portable();
+        Self {
+            family: family.name,
+            cpu_lanes: None,
+            local_bytes: portable.local_bytes.min(family.usual_local_bytes),
+            group_size: self.group_size.min(family.usual_group_size),
+            fma: self.fma && family.fast_fma,
+            hardware: family.hardware,
+            ..portable
+        }
+    }
+
     fn apply(&mut self, item: Item, facts: &Facts) {
         match item {
             Item::Gpu => self.cpu_lanes = None,
             Item::Cpu => self.cpu_lanes = Some(facts.float_lanes.max(LEAST_CPU_LANES)),
+            Item::Like(family) => *self = self.like(family),
             Item::Local(bytes) => self.local_bytes = self.local_bytes.min(bytes),
             Item::Group(size) => self.group_size = self.group_size.min(size),
             Item::NoAssembly => self.means.assembly = false,
@@ -144,7 +165,7 @@ impl Device {
     pub fn describe(&self) -> String {
         let schedule = match self.cpu_lanes {
             Some(lanes) => format!("CPU-shaped, vectors of {lanes} floats"),
-            None => format!("GPU-shaped, work-groups of up to {}", self.group_size),
+            None => format!("GPU-shaped, work-groups of up to {}\nfamily: {}", self.group_size, self.family),
         };
         let answer = |yes| if yes { "yes" } else { "no" };
         let cache = match self.shared_cache_bytes {
@@ -182,6 +203,20 @@ mod tests {
     fn a_profile_cannot_promise_what_a_gpu_lacks() {
         let device = Device::new(&Facts::h100(), true, "local=1000000,cache=1000000").unwrap();
         assert_eq!((device.local_bytes, device.shared_cache_bytes), (48 << 10, 0));
+    }
+
+    #[test]
+    fn another_family_brings_its_hardware_and_raises_no_limit() {
+        let like = |facts, name: &str| Device::new(&facts, false, &format!("like={name}"));
+        assert_eq!(like(Facts::h100(), "hopper").ok(), Device::new(&Facts::h100(), true, "").ok());
+        let gcn = like(Facts::h100(), "gcn").unwrap();
+        assert_eq!((gcn.hardware.wave, gcn.local_bytes, gcn.group_size, gcn.fma), (64, 32 << 10, 256, false));
+        for &Family { name, .. } in known::families() {
+            let tiny = Facts { local_bytes: 4096, group_size: 16, fma: false, ..Facts::h100() };
+            let Device { family, local_bytes, group_size, fma, means, .. } = like(tiny, name).unwrap();
+            assert_eq!((family, local_bytes, group_size, fma, means), (name, 4096, 16, false, Means::NONE));
+        }
+        assert!(like(Facts::h100(), "voodoo").unwrap_err().message.contains("one of gcn, vega"));
     }
 
     #[test]

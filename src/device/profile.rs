@@ -1,5 +1,6 @@
 //! The text of `CLFFTX_DEVICE_PROFILE`: items between commas. `docs/drivers.md` gives their meanings.
 
+use super::known::{families, Family};
 use crate::error::{failure, Result};
 
 /// Room for a few short lines; the planner needs no more.
@@ -8,6 +9,7 @@ pub const LEAST_LOCAL_BYTES: u64 = 1024;
 pub enum Item {
     Gpu,
     Cpu,
+    Like(&'static Family),
     Local(u64),
     Group(u64),
     NoAssembly,
@@ -27,9 +29,14 @@ pub enum Forced {
 }
 
 pub fn parse(profile: &str) -> Result<Vec<Item>> {
-    let known =
-        "gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, assembly=0, cache=BYTES and buffer=BYTES";
-    let unknown = |text| failure!(INVALID_ARG_VALUE, "CLFFTX_DEVICE_PROFILE has `{text}`; it takes {known}");
+    let unknown = |text| {
+        failure!(
+            INVALID_ARG_VALUE,
+            "CLFFTX_DEVICE_PROFILE has `{text}`; it takes gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, \
+             assembly=0, cache=BYTES, buffer=BYTES and like=NAME (one of {})",
+            families().map(|family| family.name).collect::<Vec<_>>().join(", ")
+        )
+    };
     let texts = profile.split(',').map(str::trim).filter(|text| !text.is_empty());
     texts.map(|text| item(text).ok_or_else(|| unknown(text))).collect()
 }
@@ -39,6 +46,7 @@ fn item(text: &str) -> Option<Item> {
     Some(match (key, value.parse::<u64>()) {
         ("gpu", _) if value.is_empty() => Item::Gpu,
         ("cpu", _) if value.is_empty() => Item::Cpu,
+        ("like", _) => Item::Like(families().find(|family| family.name.eq_ignore_ascii_case(value))?),
         ("local", Ok(bytes @ LEAST_LOCAL_BYTES..)) => Item::Local(bytes),
         ("group", Ok(size @ 1..)) => Item::Group(size),
         ("assembly", Ok(0)) => Item::NoAssembly,

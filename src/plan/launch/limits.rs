@@ -13,8 +13,8 @@ const BYTES_PER_LANE: u64 = 1024;
 const CALLBACK_GROUP: u64 = 64;
 /// A callback's local memory is declared in units of this.
 const CALLBACK_ALIGNMENT: u64 = 16;
-/// Local memory that a GPU's kernel takes besides its tile: a word for a ticket, and a few bytes for the driver.
-const RESERVED_BYTES: u64 = 64;
+/// Local memory for the ticket of passes that trail each other, with the gap that aligns the tile after it.
+const TICKET_BYTES: u64 = 64;
 /// The documented bound.
 const MOST_SCRATCH_BYTES: u64 = 256 << 20;
 /// So many transforms fill a group however short they are.
@@ -35,6 +35,11 @@ fn batch_divisor(problem: &Problem, device: &Device) -> u64 {
 /// A batch is divided to keep its scratch within this, where one transform does.
 pub fn preferred_scratch_bytes(device: &Device) -> u64 {
     MOST_SCRATCH_BYTES.min(device.max_allocation)
+}
+
+/// Local memory that a GPU's kernel takes besides its tile.
+fn reserved_bytes(device: &Device) -> u64 {
+    device.hardware.reserved_bytes.max(if device.shared_cache_bytes > 0 { TICKET_BYTES } else { 0 })
 }
 
 pub struct Limits<'a> {
@@ -77,7 +82,7 @@ impl<'a> Limits<'a> {
             None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
             None => device.group_size,
         };
-        let reserved = if device.cpu_lanes.is_some() { 0 } else { RESERVED_BYTES };
+        let reserved = if device.cpu_lanes.is_some() { 0 } else { reserved_bytes(device) };
         Self {
             device,
             hardware: &device.hardware,
@@ -122,17 +127,13 @@ impl<'a> Limits<'a> {
         self.group_size.min(self.hardware.wave)
     }
 
-    fn group_overhead_bytes(&self) -> u64 {
-        self.hardware.group_overhead_bytes + RESERVED_BYTES
-    }
-
     /// The groups that fit a compute unit, each with `cells` of local memory; 0 if their registers do not fit.
     pub fn resident(&self, cells: u64, group_size: u64, registers: u64) -> u64 {
         if self.is_cpu() {
             return 1;
         }
         let by_memory =
-            self.hardware.local_bytes / (cells * self.complex_bytes + self.group_overhead_bytes());
+            self.hardware.resident_by_memory(cells * self.complex_bytes + reserved_bytes(self.device));
         by_memory.max(1).min(self.hardware.resident_by_registers(group_size, registers))
     }
 
@@ -141,7 +142,7 @@ impl<'a> Limits<'a> {
         if self.is_cpu() {
             return self.local_cells;
         }
-        (self.hardware.local_bytes / resident).saturating_sub(self.group_overhead_bytes())
+        self.hardware.most_local_bytes(resident).saturating_sub(reserved_bytes(self.device))
             / self.complex_bytes
     }
 }

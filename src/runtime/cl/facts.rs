@@ -4,12 +4,26 @@ use opencl3::device::*;
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 use super::objects::Handle;
-use crate::device::{Driver, Facts};
+use crate::device::{Driver, Facts, IntelShape, Vendor};
 use crate::error::Result;
+
+/// `opencl3` does not pass this one on.
+const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 
 fn platform_text(device: Handle, name: u32) -> Result<String> {
     let platform: Handle = query!(clGetDeviceInfo(device.0, CL_DEVICE_PLATFORM)).value()?;
     query!(clGetPlatformInfo(platform.0, name)).text()
+}
+
+/// `CL_DEVICE_VENDOR_ID` would not do: Apple's platform has numbers of its own there.
+fn vendor(name: &str) -> Vendor {
+    let starts = [
+        ("Advanced Micro Devices", Vendor::Amd),
+        ("AMD", Vendor::Amd),
+        ("Apple", Vendor::Apple),
+        ("Intel", Vendor::Intel),
+    ];
+    starts.into_iter().find(|(start, _)| name.starts_with(start)).map_or(Vendor::Other, |entry| entry.1)
 }
 
 pub fn device_facts(device: Handle) -> Result<Facts> {
@@ -19,6 +33,7 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
     let driver = match platform_text(device, CL_PLATFORM_NAME)? {
         name if name.contains("NVIDIA") && has("cl_nv_device_attribute_query") => Driver::Nvidia,
         name if name.starts_with("Portable Computing Language") => Driver::Pocl,
+        name if name == "rusticl" || name == "Clover" => Driver::Mesa,
         _ => Driver::Other,
     };
     let compute_capability = if driver == Driver::Nvidia {
@@ -27,15 +42,30 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
     } else {
         None
     };
+    // These only steer speed, and some drivers answer them only for some devices.
+    let hint = |extension, name| {
+        has(extension).then(|| about(name).value::<u32>().ok().map(u64::from))?.filter(|&value| value > 0)
+    };
+    let of_amd = |name| hint("cl_amd_device_attribute_query", name);
+    let intel_shape = || {
+        let of_intel = |name| hint("cl_intel_device_attribute_query", name);
+        Some(IntelShape {
+            engines: of_intel(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL)?,
+            threads: of_intel(CL_DEVICE_NUM_THREADS_PER_EU_INTEL)?,
+            narrowest: about(CL_DEVICE_SUB_GROUP_SIZES_INTEL).list::<usize>().ok()?.into_iter().min()? as u64,
+        })
+    };
     let device_type: u64 = about(CL_DEVICE_TYPE).value()?;
     let group_size: usize = about(CL_DEVICE_MAX_WORK_GROUP_SIZE).value()?;
     let item_sizes: Vec<usize> = about(CL_DEVICE_MAX_WORK_ITEM_SIZES).list()?;
     Ok(Facts {
         name: about(CL_DEVICE_NAME).text()?,
+        vendor: vendor(&about(CL_DEVICE_VENDOR).text()?),
         driver,
         is_cpu: device_type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU,
         compute_units: about(CL_DEVICE_MAX_COMPUTE_UNITS).value::<u32>()?.into(),
         local_bytes: about(CL_DEVICE_LOCAL_MEM_SIZE).value()?,
+        has_own_local_memory: about(CL_DEVICE_LOCAL_MEM_TYPE).value::<u32>()? == CL_LOCAL,
         group_size: item_sizes.first().map_or(group_size, |&first| first.min(group_size)) as u64,
         memory_bytes: about(CL_DEVICE_GLOBAL_MEM_SIZE).value()?,
         max_allocation: about(CL_DEVICE_MAX_MEM_ALLOC_SIZE).value()?,
@@ -43,6 +73,9 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
         fma: about(CL_DEVICE_SINGLE_FP_CONFIG).value::<u64>()? & CL_FP_FMA != 0,
         float_lanes: about(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).value::<u32>()?.into(),
         compute_capability,
+        wave: of_amd(CL_DEVICE_WAVEFRONT_WIDTH_AMD),
+        unit_local_bytes: of_amd(CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD),
+        intel_shape: intel_shape(),
     })
 }
 
