@@ -39,6 +39,8 @@
 #![cfg_attr(not(feature = "c-api"), allow(dead_code, unused_imports))]
 
 // The layers, lowest first. Each imports only those above it here; docs/architecture.md describes them.
+mod platform;
+
 mod error;
 
 mod log;
@@ -94,6 +96,11 @@ pub use problem::{
     UserCode, Window,
 };
 pub use runtime::{Options, Topic};
+
+/// For the tool, which cannot use opencl3's calls either.
+#[cfg(feature = "reference")]
+#[doc(hidden)]
+pub use runtime::cl::opencl_table;
 
 #[doc(no_inline)]
 pub use half::f16;

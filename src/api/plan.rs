@@ -99,7 +99,7 @@ impl Plan {
     /// The size of a [temporary buffer](Job::temporary), often 0. A job whose input and output overlap unexpectedly
     /// may need more, and then uses the plan's own.
     pub fn temporary_bytes(&self) -> Result<usize> {
-        self.runtime().promise_scratch().map(|bytes| bytes.try_into().unwrap_or(usize::MAX))
+        self.runtime().promise_scratch().and_then(crate::runtime::cl::host_size)
     }
 
     /// The plan in words, for people. The wording may change.

@@ -26,8 +26,7 @@ pub fn guard(function: &str, body: impl FnOnce() -> Result<()>) -> i32 {
 fn prepare_first_call() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
-        #[cfg(target_os = "linux")]
-        super::watchers::report_call();
+        crate::platform::prepare_process();
         // The hook belongs to this library's own copy of the Rust runtime, so a host's is not affected.
         std::panic::set_hook(Box::new(|panic| Log::from_env().write(LogLevel::Summary, || panic.to_string())))
     });

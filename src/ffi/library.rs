@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering;
 use super::plan::{CPlan, DUMPING};
 use super::pointers::{In, Out};
 use super::registry;
-use super::types::clfftSetupData;
+use super::types::SetupWords;
 use crate::error::Result;
+use crate::platform;
 
 /// Major, minor and patch.
 pub type Version = [u32; 3];
@@ -19,20 +20,25 @@ pub fn own_version() -> Version {
         .map(|number| number.parse().expect("Cargo's version is made of numbers"))
 }
 
-pub fn init_setup_data([major, minor, patch]: Version, data: Out<clfftSetupData>) -> Result<()> {
-    data.write(clfftSetupData { major, minor, patch, debugFlags: 0 }, "the setup data")
+pub fn init_setup_data([major, minor, patch]: Version, data: Out<SetupWords>) -> Result<()> {
+    let mut words = SetupWords::default();
+    words[..3].copy_from_slice(&[major, minor, patch]);
+    data.write(words, "the setup data")
 }
 
-pub fn setup(data: In<clfftSetupData>) -> Result<()> {
-    if let Some(data) = data.optional() {
-        DUMPING.store(data.debugFlags & DUMP_PROGRAMS != 0, Ordering::Relaxed);
+pub fn setup(data: In<SetupWords>) -> Result<()> {
+    if let Some(words) = data.optional() {
+        let flags = u64::from(platform::debug_flags([words[3], words[4]]));
+        DUMPING.store(flags & DUMP_PROGRAMS != 0, Ordering::Relaxed);
     }
     Ok(())
 }
 
 /// Handles stay valid: programs tear down while another part of them still has plans.
 pub fn teardown() -> Result<()> {
-    registry::for_each(CPlan::release_resources);
+    if !platform::is_process_ending() {
+        registry::for_each(CPlan::release_resources);
+    }
     Ok(())
 }
 

@@ -18,5 +18,3 @@ mod registry;
 mod sequence_tests;
 mod settings;
 mod types;
-#[cfg(all(target_os = "linux", not(test)))]
-mod watchers;

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::types::Notifier;
+use super::types::{clfftSetupData, Notifier, SetupWords};
 use crate::error::{ensure, Result};
 use crate::runtime::cl::Handle;
 
@@ -98,8 +98,9 @@ impl<T> Target<T> {
 
     pub fn write_all(&self, values: impl IntoIterator<Item = T>) {
         for (index, value) in values.into_iter().enumerate() {
-            // SAFETY: not null, so writable for this many elements by the caller's contract.
-            unsafe { self.0.add(index).write(value) };
+            // SAFETY: not null, so writable for this many elements by the caller's contract. A 32-bit caller's
+            // 8-byte values may be aligned to only 4.
+            unsafe { self.0.add(index).write_unaligned(value) };
         }
     }
 }
@@ -134,6 +135,8 @@ conversions! {
     <> *const *mut c_void => In<Handle>: |objects| In(objects.cast());
     <> *mut *mut c_void => In<Handle>: |objects| In(objects.cast());
     <> *mut *mut c_void => Out<Handle>: |objects| Out(objects.cast());
+    <> *const clfftSetupData => In<SetupWords>: |data| In(data.cast());
+    <> *mut clfftSetupData => Out<SetupWords>: |data| Out(data.cast());
     <T> *const T => In<T>: |pointer| In(pointer);
     <T> *mut T => In<T>: |pointer| In(pointer);
     <T> *mut T => Out<T>: |pointer| Out(pointer);

@@ -30,6 +30,9 @@ pub fn insert(plan: CPlan) -> Result<usize> {
 
 /// A call that is using the plan finishes first and then frees it.
 pub fn remove(handle: usize) -> Result<()> {
+    if crate::platform::is_process_ending() {
+        return Ok(());
+    }
     let removed = lock(&REGISTRY).plans.remove(&handle);
     removed.map(drop).ok_or_else(|| unknown(handle))
 }

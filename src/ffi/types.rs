@@ -31,6 +31,9 @@ pub struct clfftSetupData {
     pub debugFlags: cl_ulong,
 }
 
+/// A setup struct as it is read and written: 32-bit programs have two layouts, and align it to only 4 bytes.
+pub(super) type SetupWords = [u32; size_of::<clfftSetupData>() / 4];
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct clfftxAxis {

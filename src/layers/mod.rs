@@ -10,6 +10,7 @@ use std::path::Path;
 
 /// A module imports only those before it.
 const LAYERS: &[&str] = &[
+    "platform",
     "error",
     "log",
     "math",
@@ -118,6 +119,22 @@ fn the_planner_names_no_vendor() {
             let mut words = text.split(|letter: char| !letter.is_alphanumeric());
             assert_eq!(words.find(|word| VENDOR_WORDS.contains(word)), None, "{path:?}");
         }
+    }
+}
+
+#[test]
+fn only_the_platform_module_knows_the_system() {
+    for (path, module) in source().modules.iter().filter(|(path, _)| !is_under(path, "platform")) {
+        let signs = [
+            "target_os",
+            "target_family",
+            "cfg(unix",
+            "cfg(windows",
+            "cfg!(unix",
+            "cfg!(windows",
+            "std::os::",
+        ];
+        assert_eq!(signs.iter().find(|&sign| module.text.contains(sign)), None, "{path:?}");
     }
 }
 

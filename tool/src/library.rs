@@ -8,7 +8,6 @@ use std::mem::{size_of, ManuallyDrop};
 use std::ptr::{null, null_mut};
 
 use anyhow::{bail, Context, Result};
-use opencl3::memory::ClMem;
 use opencl3::types::{cl_command_queue, cl_context, cl_event, cl_mem};
 
 use crate::install;

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{bench, check, devices, explain, run};
+use commands::{bench, check, devices, explain, replace, run};
 
 /// Checks, explains and times the clfftx FFT library, and runs programs on it
 #[derive(Parser)]
@@ -42,7 +42,14 @@ enum Command {
     /// Time a transform against a device copy, and measure its error
     Bench(bench::Options),
     /// Start a program with clfftx in place of its clAmdFft or clFFT
+    #[command(hide = !cfg!(target_os = "linux"))]
     Run(run::Options),
+    /// Put clfftx's DLL beside a Windows program, and keep the original
+    #[command(hide = !cfg!(windows))]
+    Replace(replace::Options),
+    /// Undo `replace`
+    #[command(hide = !cfg!(windows))]
+    Restore(replace::Options),
     #[command(hide = true, name = check::WORKER_COMMAND)]
     CheckWorker,
 }
@@ -54,6 +61,8 @@ fn execute(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Check(options) => check::execute(options, device),
         Command::Explain(options) => explain::execute(options, device),
         Command::Bench(options) => bench::execute(options, device),
+        Command::Replace(options) => replace::replace(options),
+        Command::Restore(options) => replace::restore(options),
         Command::Run(_) if device.is_some() || cli.json => {
             anyhow::bail!(
                 "`run` takes neither --device nor --json: the program chooses its device and output"

@@ -1,20 +1,87 @@
 //! Devices, queues and buffers.
+//!
+//! The calls go through the library's table: opencl3's have the wrong calling convention on 32-bit Windows.
 
-use std::ptr;
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
 
-use anyhow::{anyhow, ensure, Context as _, Result};
-use opencl3::command_queue::CommandQueue;
-use opencl3::context::Context;
-use opencl3::device;
+use anyhow::{ensure, Context as _, Result};
+use opencl3::device::{CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+use opencl3::error_codes::ClError;
 use opencl3::memory::CL_MEM_READ_WRITE;
 use opencl3::types::CL_BLOCKING;
 use serde_json::{json, Value};
 
-pub type Buffer = opencl3::memory::Buffer<u8>;
+/// Calls an entry point, and gives its result.
+macro_rules! call {
+    ($name:ident($($argument:expr),*)) => {{
+        let entry = clfftx::opencl_table()?.$name.context(concat!("OpenCL lacks ", stringify!($name)))?;
+        // SAFETY: this module passes only live handles, and pointers to its own values with their sizes. Transfers
+        // block, and OpenCL checks their ranges.
+        unsafe { entry($($argument),*) }
+    }};
+}
+
+/// Calls an entry point that takes a pointer to its status last, and owns the object that it returns.
+macro_rules! create {
+    ($name:ident($($argument:expr),*), $release:ident) => {{
+        let mut status = 0;
+        let handle = Handle(call!($name($($argument,)* &mut status)));
+        let release = clfftx::opencl_table()?.$release;
+        check(status).map(|()| Object { handle, release })
+    }};
+}
+
+fn check(status: i32) -> Result<(), ClError> {
+    (status == 0).then_some(()).ok_or(ClError(status))
+}
+
+#[derive(Clone, Copy)]
+struct Handle(*mut c_void);
+
+// SAFETY: devices, contexts, queues and buffers may be used from any thread.
+unsafe impl Send for Handle {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Handle {}
+
+/// One reference to an OpenCL object.
+pub struct Object {
+    handle: Handle,
+    release: Option<unsafe extern "system" fn(*mut c_void) -> i32>,
+}
+
+pub type Buffer = Object;
+
+impl Object {
+    pub fn get(&self) -> *mut c_void {
+        self.handle.0
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: this is the one release of the reference that `self` owns.
+            unsafe { release(self.get()) };
+        }
+    }
+}
+
+fn device_info(device: Handle, what: u32) -> Result<Vec<u8>> {
+    let mut size = 0;
+    check(call!(clGetDeviceInfo(device.0, what, 0, null_mut(), &mut size)))?;
+    let mut bytes = vec![0u8; size];
+    check(call!(clGetDeviceInfo(device.0, what, size, bytes.as_mut_ptr().cast(), null_mut())))?;
+    Ok(bytes)
+}
+
+fn device_text(device: Handle, what: u32) -> Result<String> {
+    Ok(String::from_utf8_lossy(&device_info(device, what)?).trim_end_matches('\0').trim().to_owned())
+}
 
 #[derive(Clone)]
 pub struct Device {
-    handle: device::Device,
+    handle: Handle,
     pub number: usize,
     /// "platform: device".
     pub name: String,
@@ -27,7 +94,7 @@ pub struct Device {
 
 impl Device {
     fn query(found: &clfftx::Device) -> Result<Self> {
-        let handle = device::Device::new(found.id());
+        let handle = Handle(found.id());
         let class = match found {
             _ if found.is_gpu() => "gpu",
             _ if found.is_cpu() => "cpu",
@@ -38,10 +105,12 @@ impl Device {
             number: found.number(),
             name: found.name().to_owned(),
             class,
-            version: handle.version()?.trim().to_owned(),
-            driver: handle.driver_version()?.trim().to_owned(),
+            version: device_text(handle, CL_DEVICE_VERSION)?,
+            driver: device_text(handle, CL_DRIVER_VERSION)?,
             fp64: found.has_double(),
-            max_allocation: handle.max_mem_alloc_size()?,
+            max_allocation: u64::from_ne_bytes(
+                device_info(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE)?[..].try_into()?,
+            ),
         })
     }
 
@@ -69,16 +138,18 @@ impl Device {
 
 /// A context on one device, with an in-order queue.
 pub struct Queue {
-    pub commands: CommandQueue,
-    pub context: Context,
+    pub commands: Object,
+    pub context: Object,
     max_allocation: u64,
 }
 
 impl Queue {
     pub fn open(device: &Device) -> Result<Self> {
-        let failed = |error| anyhow!("cannot open {}: {error}", device.name);
-        let context = Context::from_device(&device.handle).map_err(failed)?;
-        let commands = CommandQueue::create_default(&context, 0).map_err(failed)?;
+        let (id, failed) = (device.handle.0, || format!("cannot open {}", device.name));
+        let context = create!(clCreateContext(null(), 1, &id, None, null_mut()), clReleaseContext)
+            .with_context(failed)?;
+        let commands = create!(clCreateCommandQueue(context.get(), id, 0), clReleaseCommandQueue)
+            .with_context(failed)?;
         Ok(Self { commands, context, max_allocation: device.max_allocation })
     }
 
@@ -88,16 +159,24 @@ impl Queue {
             bytes as u64 <= limit,
             "a buffer of {bytes} bytes is more than the device's largest, {limit}"
         );
-        // SAFETY: no host pointer is involved.
-        unsafe { Buffer::create(&self.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) }
+        create!(clCreateBuffer(self.context.get(), CL_MEM_READ_WRITE, bytes, null_mut()), clReleaseMemObject)
             .with_context(|| format!("cannot allocate {bytes} bytes on the device"))
     }
 
     pub fn write(&self, buffer: &mut Buffer, bytes: &[u8]) -> Result<()> {
-        // SAFETY: the write blocks, so `bytes` outlives it; OpenCL checks the range.
-        unsafe { self.commands.enqueue_write_buffer(buffer, CL_BLOCKING, 0, bytes, &[]) }
-            .context("cannot write to the device")?;
-        Ok(())
+        let (queue, count, from) = (self.commands.get(), bytes.len(), bytes.as_ptr().cast());
+        check(call!(clEnqueueWriteBuffer(
+            queue,
+            buffer.get(),
+            CL_BLOCKING,
+            0,
+            count,
+            from,
+            0,
+            null(),
+            null_mut()
+        )))
+        .context("cannot write to the device")
     }
 
     pub fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
@@ -107,21 +186,30 @@ impl Queue {
     }
 
     pub fn download(&self, buffer: &Buffer, count: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; count];
-        // SAFETY: the read blocks, so `bytes` outlives it; OpenCL checks the range.
-        unsafe { self.commands.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[]) }
-            .context("cannot read from the device")?;
+        let mut bytes = vec![0u8; count];
+        let (queue, to) = (self.commands.get(), bytes.as_mut_ptr().cast());
+        check(call!(clEnqueueReadBuffer(
+            queue,
+            buffer.get(),
+            CL_BLOCKING,
+            0,
+            count,
+            to,
+            0,
+            null(),
+            null_mut()
+        )))
+        .context("cannot read from the device")?;
         Ok(bytes)
     }
 
     pub fn copy(&self, from: &Buffer, to: &mut Buffer, bytes: usize) -> Result<()> {
-        // SAFETY: only device memory is involved; OpenCL checks the range.
-        unsafe { self.commands.enqueue_copy_buffer(from, to, 0, 0, bytes, &[]) }
-            .context("cannot copy on the device")?;
-        Ok(())
+        let queue = self.commands.get();
+        check(call!(clEnqueueCopyBuffer(queue, from.get(), to.get(), 0, 0, bytes, 0, null(), null_mut())))
+            .context("cannot copy on the device")
     }
 
     pub fn finish(&self) -> Result<()> {
-        self.commands.finish().context("the device failed while it worked")
+        check(call!(clFinish(self.commands.get()))).context("the device failed while it worked")
     }
 }

@@ -135,6 +135,7 @@ impl Transform {
         let multiply = |points: u64, &length: &usize| points.saturating_mul(length as u64);
         let points = self.lengths().iter().fold(self.batch as u64, multiply);
         ensure!(points <= MAX_POINTS, "no device holds more than 2^48 points");
+        ensure!(usize::try_from(32 * points).is_ok(), "{points} points are too many for a 32-bit program");
         ensure!(
             !(self.backward && self.kind == Kind::R2c),
             "r2c is always forward; its inverse is --kind c2r"

@@ -62,6 +62,11 @@ impl Settings {
     pub fn new(lengths: Vec<u64>) -> Result<Self> {
         check_lengths(&lengths)?;
         let (strides, distance) = packed_strides(&lengths);
+        ensure!(
+            usize::try_from(distance).is_ok(),
+            NOT_IMPLEMENTED,
+            "the default distance of {distance} elements is past the limit of a size_t"
+        );
         let side = SideSettings {
             layout: code::COMPLEX_INTERLEAVED,
             strides,

@@ -54,5 +54,7 @@ mod table;
 pub use commands::{nanoseconds_between, Queue, Wait};
 pub use facts::{device_facts, device_identity};
 pub use info::{buffer_region, is_unchanged};
-pub use objects::{Buffer, Context, Event, Handle, Kernel, OwnQueue, Program};
+pub use objects::{host_size, Buffer, Context, Event, Handle, Kernel, OwnQueue, Program};
 pub use platforms::{devices, Listing};
+#[cfg(feature = "reference")]
+pub use table::table as opencl_table;

@@ -5,13 +5,10 @@ use std::ffi::{c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
-#[cfg(unix)]
-use libloading::os::unix::Library;
-#[cfg(windows)]
-use libloading::os::windows::Library;
 use opencl3::error_codes::error_text;
 
 use crate::error::{failure, Error, Result, Status};
+use crate::platform::Library;
 
 type Object = *mut c_void;
 /// The library passes none.
@@ -30,7 +27,7 @@ macro_rules! table {
         }
     };
     ($($name:ident($($parameter:ty),*) -> $result:ty,)*) => {
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, missing_docs)]
         pub struct Table {
             $(pub $name: Option<unsafe extern "system" fn($($parameter),*) -> $result>,)*
         }
@@ -73,6 +70,8 @@ table! {
         clEnqueueNDRangeKernel(
             Object, Object, u32, *const usize, *const usize, *const usize, u32, *const Object, *mut Object
         ) -> i32,
+        clEnqueueCopyBuffer(Object, Object, Object, usize, usize, usize, u32, *const Object, *mut Object) -> i32,
+        clFinish(Object) -> i32,
         clWaitForEvents(u32, *const Object) -> i32,
         clEnqueueReadBuffer(Object, Object, u32, usize, usize, *mut c_void, u32, *const Object, *mut Object) -> i32,
         clEnqueueWriteBuffer(
@@ -83,6 +82,7 @@ table! {
 
 // A warm enqueue makes some twenty calls, so their successes are inlined and their failures kept apart.
 
+/// The entry points, which the first call loads.
 #[inline(always)]
 pub fn table() -> Result<&'static Table> {
     static TABLE: OnceLock<Table> = OnceLock::new();

@@ -2,4 +2,5 @@ pub mod bench;
 pub mod check;
 pub mod devices;
 pub mod explain;
+pub mod replace;
 pub mod run;

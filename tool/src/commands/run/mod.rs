@@ -28,6 +28,8 @@ pub struct Options {
 }
 
 pub fn execute(options: &Options) -> Result<ExitCode> {
+    ensure!(!cfg!(windows), "`run` needs Linux; `clfftx replace PROGRAM` puts clfftx beside a program");
+    ensure!(!cfg!(target_os = "macos"), "`run` needs Linux; put clfftx's lib folder in DYLD_LIBRARY_PATH");
     let module = install::library_path()?.with_file_name(MODULE);
     ensure!(module.is_file(), "{} is missing; install clfftx again", module.display());
     let audited = env::join_paths([&module])

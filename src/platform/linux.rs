@@ -8,7 +8,7 @@ use std::os::unix::net::{SocketAddr, UnixDatagram};
 /// Abstract socket names, separated by colons: one for each `clfftx run` around this process.
 const WATCHERS: &str = "CLFFTX_RUN_WATCHERS";
 
-pub fn report_call() {
+pub fn tell_watchers() {
     for name in std::env::var(WATCHERS).unwrap_or_default().split_terminator(':') {
         // A watcher leaves at the first report, so later processes find nobody.
         let _ = send(name);

@@ -1,0 +1,48 @@
+//! All that differs between operating systems. The rest of the library has no `cfg` for one.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+pub use libloading::os::unix::Library;
+#[cfg(windows)]
+pub use libloading::os::windows::Library;
+
+/// Runs once, at the first call of the C interface.
+#[cfg_attr(test, allow(dead_code))]
+pub fn prepare_process() {
+    #[cfg(target_os = "linux")]
+    linux::tell_watchers();
+    #[cfg(windows)]
+    windows::stay_loaded();
+}
+
+/// Whether the system has ended the other threads, with the locks that they held, and may have shut the driver down.
+/// Windows does that before it runs the destructors of DLLs.
+pub fn is_process_ending() -> bool {
+    #[cfg(windows)]
+    return windows::is_shutting_down();
+    #[cfg(not(windows))]
+    false
+}
+
+/// The low half of `debugFlags`, from the two words that follow the version in a setup struct.
+pub fn debug_flags(words: [u32; 2]) -> u32 {
+    if cfg!(all(target_arch = "x86", not(windows))) {
+        flags_in_either_layout(words)
+    } else {
+        words[1]
+    }
+}
+
+/// On 32-bit x86 Linux the words are padding and the flags if the program's OpenCL headers aligned `cl_ulong`, and
+/// else the flags and their upper half, which is 0. Padding may hold anything, so the first counts only if it is
+/// exactly the one flag there is.
+fn flags_in_either_layout(words: [u32; 2]) -> u32 {
+    match words {
+        [1, 0] => 1,
+        [_, flags] => flags,
+    }
+}
