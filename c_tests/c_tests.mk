@@ -5,7 +5,7 @@
 C_TESTS = build/c_tests
 C_TEST_FLAGS = $(CFLAGS) $(WARNINGS) $(STAGE_CFLAGS) -D_GNU_SOURCE -pthread
 C_TEST_HEADERS = $(wildcard c_tests/support/*.h) build/stage.stamp
-SUPPORT_OBJECTS = cases.o device.o job.o fixture.o spy.o
+SUPPORT_OBJECTS = cases.o processes.o device.o job.o dft_fftw.o fixture.o spy.o
 REFERENCE_CLFFT ?= /usr/lib/$(shell $(CC) -print-multiarch)/libclFFT.so.2
 
 # `make test` runs these on PoCL under AddressSanitizer, and the others plain: the sanitizer cannot
@@ -49,7 +49,8 @@ test-plain-%: $(C_TESTS)/plain/%
 	$(C_TEST_ENVIRONMENT) $< $(CASES)
 
 test-loading: $(C_TESTS)/plain/support.a
-	CC="$(CC)" CXX="$(CXX)" MAKE="$(MAKE)" WARNINGS="$(WARNINGS)" REFERENCE_CLFFT="$(REFERENCE_CLFFT)" c_tests/loading/run.sh
+	CC="$(CC)" CXX="$(CXX)" MAKE="$(MAKE)" WARNINGS="$(WARNINGS)" REFERENCE_CLFFT="$(REFERENCE_CLFFT)" \
+	    RELEASE="$(RELEASE)" c_tests/loading/run.sh
 
 TEST_PROGRAMS += $(SANITIZED_PROGRAMS:%=$(C_TESTS)/asan/%) $(PLAIN_PROGRAMS:%=$(C_TESTS)/plain/%)
 TEST_TARGETS += $(SANITIZED_PROGRAMS:%=test-asan-%) $(PLAIN_PROGRAMS:%=test-plain-%) test-loading test-gpyfft

@@ -14,11 +14,13 @@ static cl_mem buffers[4];
 
 static size_t below(size_t limit) { return random_below(&state, limit); }
 
+#define HALF_WIDTH ((size_t)1 << 4 * sizeof(size_t))
+
 /* Mostly ordinary, or no sequence would reach the planner. */
 static size_t any_size(void) {
     static const size_t ordinary[] = {1, 1, 2, 3, 4, 6, 8, 9, 16, 17, 30, 64, 100};
-    static const size_t extreme[] = {0, 0, INT_MAX, 1ull << 32, (1ull << 32) + 1, (1ull << 61) - 1, 1ull << 60,
-                                     1ull << 63, SIZE_MAX / 8, SIZE_MAX / 3, SIZE_MAX - 1, SIZE_MAX};
+    static const size_t extreme[] = {0, 0, INT_MAX, HALF_WIDTH, HALF_WIDTH + 1, SIZE_MAX / 8, SIZE_MAX / 16 + 1,
+                                     SIZE_MAX / 2 + 1, SIZE_MAX / 8, SIZE_MAX / 3, SIZE_MAX - 1, SIZE_MAX};
     return below(10) ? PICK(&state, ordinary) : PICK(&state, extreme);
 }
 

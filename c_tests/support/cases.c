@@ -1,46 +1,17 @@
 #include "cases.h"
 
-#include <ftw.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define LIBRARY_MESSAGE ""
 #include "check.h"
 
-/* Turns a hang into a failure. */
-enum { PATIENCE_SECONDS = 300, MAX_THREADS = 16 };
+enum { MAX_THREADS = 16 };
 
-int start_process(void (*run)(void)) {
-    fflush(NULL);
-    pid_t process = fork();
-    CHECK(process >= 0);
-    if (process) return process;
-    alarm(PATIENCE_SECONDS);
-    run();
-    exit(0);
-}
-
-int process_succeeded(int process) {
-    int status;
-    CHECK_EQ(waitpid(process, &status, 0), process);
-    if (WIFSIGNALED(status)) printf("ended by a signal: %s\n", strsignal(WTERMSIG(status)));
-    return status == 0;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place) {
-    (void)facts, (void)type, (void)place;
-    return remove(path);
-}
-
-/* Each case starts in an empty folder, which is removed afterwards. */
 static int passes(const Case *test) {
-    char folder[] = "/tmp/clfftx-test-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
-    int passed = process_succeeded(start_process(test->run));
-    CHECK_EQ(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+    int passed = succeeds_in_new_folder(test->run);
     printf("%-6s %s\n", passed ? "ok" : "FAILED", test->name);
+    fflush(stdout);
     return passed;
 }
 

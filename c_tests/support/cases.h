@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "processes.h"
+
 typedef struct Case {
     const char *name;
     void (*run)(void);
@@ -19,10 +21,6 @@ int run_cases(int argc, char **argv, const Case *cases, size_t count);
         static const Case cases[] = {__VA_ARGS__};                  \
         return run_cases(argc, argv, cases, sizeof cases / sizeof *cases); \
     }
-
-/* For a case that needs new processes. It must not have used OpenCL itself. */
-int start_process(void (*run)(void));
-int process_succeeded(int process);
 
 /* Runs `run(index)` in `count` threads that start together, and joins them. */
 void run_threads(size_t count, void (*run)(size_t index));

@@ -1,16 +1,12 @@
 #include "job.h"
 
-#include <complex.h>
-#include <fftw3.h>
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 
 #define LIBRARY_MESSAGE ""
 #include "cases.h"
 #include "check.h"
-
-typedef long double complex Complex;
+#include "dft.h"
 
 enum { GAP_BYTE = 0x7b };
 
@@ -57,21 +53,6 @@ Shape shape_needing_scratch(void) {
     shape.location = CLFFT_INPLACE;
     shape.batch = 64;
     return shape;
-}
-
-/* ---- The reference ---- */
-
-static void transform(const Shape *shape, Complex *data, int sign) {
-    static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER; /* FFTW's serves one thread at a time */
-    int lengths[] = {(int)shape->lengths[2], (int)shape->lengths[1], (int)shape->lengths[0]};
-    int distance = (int)points(shape);
-    pthread_mutex_lock(&planner);
-    fftwl_plan plan = fftwl_plan_many_dft(3, lengths, (int)shape->batch, data, NULL, 1, distance, data, NULL, 1,
-                                          distance, sign, FFTW_ESTIMATE);
-    CHECK(plan);
-    fftwl_execute(plan);
-    fftwl_destroy_plan(plan);
-    pthread_mutex_unlock(&planner);
 }
 
 /* ---- Where values lie ---- */
@@ -132,13 +113,13 @@ static void fill_contents(Job *job, unsigned seed) {
         double re = random_below(&random, 2048) / 1024.0 - 1, im = random_below(&random, 2048) / 1024.0 - 1;
         data[i] = real ? re : re + im * I;
     }
-    if (is_hermitian(&shape->in)) transform(shape, data, CLFFT_FORWARD);
+    if (is_hermitian(&shape->in)) reference_dft(shape, data, CLFFT_FORWARD);
     FOR_EACH_SCALAR(shape, &shape->in) {
         char *scalar = job->contents->in[at.buffer] + at.byte;
         if (scalar_bytes(shape) == 8) *(double *)scalar = part_of(data[index], part);
         else *(float *)scalar = (float)part_of(data[index], part);
     }
-    transform(shape, data, shape->direction);
+    reference_dft(shape, data, shape->direction);
     double usual_scale = shape->direction == CLFFT_FORWARD ? 1 : 1.0 / points(shape);
     for (size_t i = 0; i < total; i++) data[i] *= shape->scale ? shape->scale : usual_scale;
 }

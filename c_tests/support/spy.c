@@ -1,19 +1,14 @@
 #include "spy.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "check.h"
+#include "processes.h"
 
 Spy *spy;
 
 void start_spy(void) {
-    static const char file[] = "/libspy.so";
-    char path[PATH_MAX + sizeof file] = "";
-    CHECK(readlink("/proc/self/exe", path, PATH_MAX) > 0);
-    strcpy(strrchr(path, '/'), file);
+    const char *path = beside_this_program("libspy.so");
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) FAIL("%s", dlerror());
     spy = dlsym(library, "spy_state");

@@ -9,10 +9,14 @@
 static cl_int release_event(cl_event event);
 Spy spy_state = {.release_event = release_event};
 
+#ifndef OPENCL_LOADER
+#define OPENCL_LOADER "libOpenCL.so.1"
+#endif
+
 static void *loader;
 
 __attribute__((constructor)) static void open_loader(void) {
-    loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+    loader = dlopen(OPENCL_LOADER, RTLD_NOW | RTLD_LOCAL);
     if (!loader) abort();
 }
 
@@ -41,13 +45,13 @@ static void *created(ObjectKind kind, void *object) {
 /* ---- References. A release that "fails" still happens, or no caller could avoid a leak. ---- */
 
 #define COUNTED(Name, Type, kind)                          \
-    cl_int clRetain##Name(Type object) {                   \
+    cl_int CL_API_CALL clRetain##Name(Type object) {       \
         MAY_FAIL();                                        \
         cl_int status = REAL(clRetain##Name)(object);      \
         if (!status) spy_state.held[kind]++;               \
         return status;                                     \
     }                                                      \
-    cl_int clRelease##Name(Type object) {                  \
+    cl_int CL_API_CALL clRelease##Name(Type object) {      \
         cl_int status = REAL(clRelease##Name)(object);     \
         spy_state.held[kind]--;                            \
         return status ? status : verdict(__func__);        \
@@ -67,10 +71,10 @@ static cl_int release_event(cl_event event) {
 
 /* ---- Queries ---- */
 
-#define QUERY(name, Type)                                                                \
-    cl_int name(Type object, cl_uint what, size_t capacity, void *value, size_t *size) { \
-        MAY_FAIL();                                                                      \
-        return REAL(name)(object, what, capacity, value, size);                          \
+#define QUERY(name, Type)                                                                            \
+    cl_int CL_API_CALL name(Type object, cl_uint what, size_t capacity, void *value, size_t *size) { \
+        MAY_FAIL();                                                                                  \
+        return REAL(name)(object, what, capacity, value, size);                                      \
     }
 
 QUERY(clGetPlatformInfo, cl_platform_id)
@@ -87,7 +91,8 @@ static cl_int answer(const void *data, size_t bytes, size_t capacity, void *valu
     return CL_SUCCESS;
 }
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t capacity, void *value, size_t *size) {
+cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t capacity, void *value,
+                                   size_t *size) {
     MAY_FAIL();
     const char *text = what == CL_DRIVER_VERSION ? spy_state.driver_version
                        : what == CL_DEVICE_NAME  ? spy_state.device_name
@@ -96,8 +101,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t capacity
     return REAL(clGetDeviceInfo)(device, what, capacity, value, size);
 }
 
-cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,
-                                size_t capacity, void *value, size_t *size) {
+cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,
+                                            size_t capacity, void *value, size_t *size) {
     MAY_FAIL();
     if (what == CL_KERNEL_WORK_GROUP_SIZE && spy_state.kernel_group_size)
         return answer(&spy_state.kernel_group_size, sizeof(size_t), capacity, value, size);
@@ -106,7 +111,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 
 /* ---- Buffers, programs and kernels ---- */
 
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *data, cl_int *status) {
+cl_mem CL_API_CALL clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *data, cl_int *status) {
     MAY_FAIL_TO_CREATE(status);
     spy_state.allocations++;
     if (data) spy_state.uploaded_bytes += (long)bytes;
@@ -129,35 +134,35 @@ static cl_program empty_program(cl_context context) {
     return created(PROGRAMS, program);
 }
 
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *lengths,
-                                     cl_int *status) {
+cl_program CL_API_CALL clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
+                                                 const size_t *lengths, cl_int *status) {
     MAY_FAIL_TO_CREATE(status);
     spy_state.compiles++;
     if (spy_state.skip_kernels) return empty_program(context);
     return created(PROGRAMS, REAL(clCreateProgramWithSource)(context, count, texts, lengths, status));
 }
 
-cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
-                                     const size_t *lengths, const unsigned char **binaries, cl_int *statuses,
-                                     cl_int *status) {
+cl_program CL_API_CALL clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                                 const size_t *lengths, const unsigned char **binaries,
+                                                 cl_int *statuses, cl_int *status) {
     MAY_FAIL_TO_CREATE(status);
     if (spy_state.skip_kernels) return empty_program(context);
     return created(PROGRAMS,
                    REAL(clCreateProgramWithBinary)(context, count, devices, lengths, binaries, statuses, status));
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
-                      void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
+cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                                  void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
     MAY_FAIL();
     return spy_state.skip_kernels ? CL_SUCCESS : REAL(clBuildProgram)(program, count, devices, options, notify, user);
 }
 
-cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
+cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char *name, cl_int *status) {
     MAY_FAIL_TO_CREATE(status);
     return created(KERNELS, REAL(clCreateKernel)(program, spy_state.skip_kernels ? "empty" : name, status));
 }
 
-cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value) {
+cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value) {
     MAY_FAIL();
     return spy_state.skip_kernels ? CL_SUCCESS : REAL(clSetKernelArg)(kernel, index, bytes, value);
 }
@@ -170,9 +175,9 @@ static cl_int enqueued(cl_int status, const cl_event *done) {
     return status;
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
-                              const size_t *global, const size_t *local, cl_uint waits, const cl_event *after,
-                              cl_event *done) {
+cl_int CL_API_CALL clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+                                          const size_t *global, const size_t *local, cl_uint waits,
+                                          const cl_event *after, cl_event *done) {
     MAY_FAIL();
     size_t group_size = 1;
     for (cl_uint axis = 0; local && axis < rank; axis++) group_size *= local[axis];
@@ -181,19 +186,21 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     return enqueued(REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, global, local, waits, after, done), done);
 }
 
-cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
-                           size_t offset, size_t bytes, cl_uint waits, const cl_event *after, cl_event *done) {
+cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
+                                       size_t offset, size_t bytes, cl_uint waits, const cl_event *after,
+                                       cl_event *done) {
     MAY_FAIL();
     return enqueued(REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_bytes, offset, bytes, waits, after, done),
                     done);
 }
 
-cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const cl_event *after, cl_event *done) {
+cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const cl_event *after,
+                                               cl_event *done) {
     MAY_FAIL();
     return enqueued(REAL(clEnqueueMarkerWithWaitList)(queue, waits, after, done), done);
 }
 
-cl_int clFlush(cl_command_queue queue) {
+cl_int CL_API_CALL clFlush(cl_command_queue queue) {
     MAY_FAIL();
     return REAL(clFlush)(queue);
 }
