@@ -7,9 +7,12 @@
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
+CARGO_PROFILE = release
+NM ?= nm
 JOBS ?= $(shell nproc)
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
@@ -19,62 +22,73 @@ MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all install uninstall stage demo test test-programs test-rust test-crate test-demo lint clean
 
-RELEASE = $(CARGO_TARGET_DIR)/release
+# packaging/cross/with-toolchain.sh sets CLFFTX_PLATFORM, to SYSTEM-PROCESSOR.
+SYSTEM = $(firstword $(subst -, ,$(CLFFTX_PLATFORM)) linux)
+PROCESSOR = $(lastword $(subst -, ,$(CLFFTX_PLATFORM)))
+OUT = build$(CLFFTX_PLATFORM:%=/cross/%/$(CARGO_PROFILE))
+RELEASE = $(CARGO_TARGET_DIR)$(CARGO_BUILD_TARGET:%=/%)/$(CARGO_PROFILE:dev=debug)
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
+API_VERSION := $(shell awk '/define clfftVersion(Major|Minor|Patch) / { print $$3 }' include/clFFT.version.h | paste -sd.)
 STAGE = $(CURDIR)/build/stage
 HEADERS = $(wildcard include/*.h)
 RUST_SOURCES := $(shell find $(wildcard Cargo.* build.rs src cl_templates tool) -name target -prune -o -type f -print)
 
 # ---- The libraries ----
-# ldconfig caches a file under its soname alone, so each soname is a complete library of its own.
+# Each shared library is linked from the static one. A system's fragment says how, and defines:
+#   LIBRARIES, SHARED_DIR    the shared libraries, and where they are installed
+#   LINKS                    further names in LIBDIR, each as link:target
+#   LIB_FILES                further files for LIBDIR
+#   STATIC_NEEDS             what a user of the static library links too
+#   shared_file, loaded_as   the file of the library $(1) from LIBDIR, and the name that programs record
 
-AMD_SONAMES = $(addprefix libclAmdFft.Runtime.so.,1 1.8.291 1.10.321)
-OTHER_LIBRARIES = $(addprefix build/lib/,libclfftx.so.0 $(AMD_SONAMES))
-LIBRARIES = build/lib/libclFFT.so.2 $(OTHER_LIBRARIES)
-# Each is link:target.
-LINKS = libclFFT.so:libclFFT.so.2 libclFFT.so.2.12.2:libclFFT.so.2 libclAmdFft.Runtime.so:libclAmdFft.Runtime.so.1 \
-    libclfftx.so:libclfftx.so.0
+STATIC_LIBRARY = $(OUT)/lib/libclfftx.a
+EXPORTS = $(OUT)/lib/exports.txt
+OPENCL_HEADERS = $(CLFFTX_PLATFORM:%=build/cross/include)
 
-# The other files defer to a libclFFT.so.2 beside them, so that all names share one set of
-# plans. Before 2.32, glibc crashes when it opens such a filter.
-GLIBC_MINOR := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | cut -d. -f2)
-ifeq ($(shell test 0$(GLIBC_MINOR) -ge 32 && echo yes),yes)
-SHARE_PLANS = -Wl,--auxiliary='$$ORIGIN/libclFFT.so.2'
-endif
-
-all: $(LIBRARIES)
+all:
+include packaging/systems/$(SYSTEM).mk
+all: $(LIBRARIES) $(LIB_FILES)
 
 # A file rule, so that `sudo make install` after `make` needs no cargo.
-build/lib/libclFFT.so.2: $(RUST_SOURCES)
-	$(CARGO) build --release --workspace --features c-api
-	install -D -m 755 $(RELEASE)/libclfftx.so $@
+$(STATIC_LIBRARY): $(RUST_SOURCES)
+	$(CARGO) build --profile $(CARGO_PROFILE) --workspace --features c-api
+	install -D -m 644 $(RELEASE)/libclfftx.a $@
 
-build/lib/exports.ld: build/lib/libclFFT.so.2
-	nm -D --defined-only $< | awk '{ names = names " " $$3; list = list " " $$3 ";" } \
-	    END { print "EXTERN(" names ")\nVERSION { { global:" list " local: *; }; }" }' > $@
+# nm complains of the bitcode in Rust's own objects.
+$(EXPORTS): $(STATIC_LIBRARY)
+	$(NM) -g $< 2>/dev/null | sed -nE 's/^[0-9a-f]+ [TD] _?((clfft|clAmdFft)[A-Za-z0-9_]+)$$/\1/p' | sort >$@
+	grep -qx clfftSetup_pfn $@
 
-$(OTHER_LIBRARIES): build/lib/exports.ld
-	$(CC) -shared -o $@ -Wl,-soname,$(@F),-Bsymbolic-functions,-z,nodelete,-z,defs,-z,now,--gc-sections,-S \
-	    $(SHARE_PLANS) $(LDFLAGS) $< $(RELEASE)/libclfftx.a -pthread -ldl -lm
+# A cross compiler must see OpenCL's headers, and none of this machine's others.
+build/cross/include:
+	@scripts/setup.sh packages opencl-c-headers
+	mkdir -p $@
+	for name in CL OpenCL; do ln -sfn /usr/include/CL $@/$$name || exit; done
 
 # Only a system-wide install by root concerns the loader's cache.
 REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ] && \
     /sbin/ldconfig -vNX 2>/dev/null | grep -q "^$(abspath $(LIBDIR)):"; then /sbin/ldconfig; fi
 
 install: all
-	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)"
+	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)" "$(DESTDIR)$(SHARED_DIR)"
 	install -C -m 644 $(HEADERS) "$(DESTDIR)$(INCLUDEDIR)"
-	install -C -m 755 $(LIBRARIES) "$(DESTDIR)$(LIBDIR)"
+	install -C -m 755 $(LIBRARIES) "$(DESTDIR)$(SHARED_DIR)"
+	for file in $(STATIC_LIBRARY) $(LIB_FILES); do \
+	    install -D -C -m 644 $$file "$(DESTDIR)$(LIBDIR)/$${file#$(OUT)/lib/}" || exit; done
 	for link in $(LINKS); do ln -sf "$${link#*:}" "$(DESTDIR)$(LIBDIR)/$${link%:*}" || exit; done
 	@$(REFRESH_LOADER)
 
 uninstall:
 	for name in $(notdir $(HEADERS)); do rm -f "$(DESTDIR)$(INCLUDEDIR)/$$name" || exit; done
-	for name in $(notdir $(LIBRARIES)) $(LINKS); do rm -f "$(DESTDIR)$(LIBDIR)/$${name%:*}" || exit; done
+	for name in $(notdir $(LIBRARIES)); do rm -f "$(DESTDIR)$(SHARED_DIR)/$$name" || exit; done
+	for name in $(patsubst $(OUT)/lib/%,%,$(STATIC_LIBRARY) $(LIB_FILES)) $(LINKS); do \
+	    rm -f "$(DESTDIR)$(LIBDIR)/$${name%:*}" || exit; done
+	rmdir "$(DESTDIR)$(LIBDIR)/clfftx" 2>/dev/null || true
 	@$(REFRESH_LOADER)
 
 stage: build/stage.stamp
-build/stage.stamp: $(LIBRARIES) $(HEADERS) $(wildcard packaging/*)
-	@$(MAKE) -s install DESTDIR= PREFIX="$(STAGE)" LIBDIR="$(STAGE)/lib" INCLUDEDIR="$(STAGE)/include"
+build/stage.stamp: $(LIBRARIES) $(LIB_FILES) $(HEADERS) $(wildcard packaging/*.*)
+	@$(MAKE) -s install DESTDIR= PREFIX="$(STAGE)" BINDIR="$(STAGE)/bin" LIBDIR="$(STAGE)/lib" INCLUDEDIR="$(STAGE)/include"
 	@touch $@
 
 # ---- Programs that use the staged library ----
@@ -95,13 +109,14 @@ demo:
 
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
--include c_tests/released/released.mk src/ptxas/ptxas.mk bench/weights/weights.mk
+-include c_tests/released/released.mk src/ptxas/ptxas.mk bench/weights/weights.mk c_tests/platforms/platforms.mk
 
 test-rust:
 	$(CARGO) test --workspace
 
 test-crate:
 	packaging/tests/crate.sh "$(abspath $(CARGO_TARGET_DIR))"
+	packaging/tests/fetch.sh "$(abspath $(CARGO_TARGET_DIR))"
 
 test-demo: build/demo
 	build/demo
@@ -131,5 +146,5 @@ build/linters/bin/mypy:
 	build/linters/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9 mypy==1.11.2
 
 clean:
-	rm -rf build dist
+	rm -rf build dist target/toolchains target/systems
 	$(CARGO) clean

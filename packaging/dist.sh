@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the tarball and, where dpkg exists, the .deb. `make dist` calls it.
+# Builds the archive for CLFFTX_PLATFORM, or else this machine's and, where dpkg exists, its .deb. `make dist` calls it.
 # Usage: dist.sh VERSION API_VERSION FOLDER
 set -eu
 umask 022
@@ -8,21 +8,55 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$dist"
 
+platform=${CLFFTX_PLATFORM:-linux-$(uname -m)}
+strip=${STRIP:-strip}
+packaging/licences.sh >"$work/THIRD-PARTY-LICENSES.txt"
+
 # install_tree DESTDIR PREFIX LIBDIR
 install_tree() {
     "${MAKE:-make}" -s install DESTDIR="$1" PREFIX="$2" LIBDIR="$3" INCLUDEDIR="$2/include" BINDIR="$2/bin"
-    find "$1$2/bin" "$1$3" -type f \( -name clfftx -o -name '*.so*' \) -exec strip --strip-unneeded {} +
+    find "$1$2/bin" "$1$3" -type f \( -path '*/bin/*' -o -name '*.so*' -o -name '*.dylib' \) -exec "$strip" {} +
     mkdir -p "$1$2/share/doc/clfftx"
-    for item in README.md LICENSE-* docs; do
-        [ ! -e "$item" ] || cp -R "$item" "$1$2/share/doc/clfftx"
+    cp -R README.md LICENSE-* docs "$work/THIRD-PARTY-LICENSES.txt" "$1$2/share/doc/clfftx"
+}
+
+# add_dlls PLATFORM FOLDER
+add_dlls() {
+    mkdir "$2"
+    for dll in clAmdFft.Runtime.dll clFFT.dll; do
+        "${1#*-}-w64-mingw32-strip" -o "$2/$dll" "build/cross/$1/release/lib/$dll"
     done
 }
 
-name=clfftx-$version-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)
+name=clfftx-$version-$platform
 install_tree "$work" "/$name" "/$name/lib"
-tar -czf "$dist/$name.tar.gz" --owner=0 --group=0 --sort=name -C "$work" "$name"
-echo "$dist/$name.tar.gz"
+cp "packaging/systems/${platform%-*}.txt" "$work/$name/README.txt"
+case $platform in
+windows-x86_64) add_dlls windows-i686 "$work/$name/bin/32-bit" ;;
+windows-i686) add_dlls windows-x86_64 "$work/$name/bin/64-bit" ;;
+esac
+case $platform in
+windows-*)
+    archive=$name.zip
+    # Notepad needs these line ends before Windows 10.
+    sed -i 's/\r*$/\r/' "$work/$name/README.txt" "$work/$name"/share/doc/clfftx/*LICENSE*
+    (cd "$work" && zip -qrX "$archive" "$name")
+    ;;
+*)
+    archive=$name.tar.gz
+    tar -czf "$work/$archive" --owner=0 --group=0 --sort=name -C "$work" "$name"
+    ;;
+esac
 
+# publish FILE
+publish() {
+    mv "$work/$1" "$dist/$1"
+    (cd "$dist" && flock . sh -c 'sha256sum clfftx[-_]* >SHA256SUMS')
+    echo "$dist/$1"
+}
+
+publish "$archive"
+[ -z "${CLFFTX_PLATFORM:-}" ] || exit 0
 if ! command -v dpkg-deb >/dev/null; then
     echo "no .deb: this system has no dpkg-deb" >&2
     exit 0
@@ -60,5 +94,5 @@ Description: OpenCL FFT library that replaces clFFT and clAmdFft
  Programs written for clFFT or clAmdFft run on it unchanged. The package holds
  the libraries, their headers and the clfftx diagnostic tool.
 CONTROL
-dpkg-deb --root-owner-group -Zgzip --build "$tree" "$dist/clfftx_${version}_$architecture.deb" >/dev/null
-echo "$dist/clfftx_${version}_$architecture.deb"
+dpkg-deb --root-owner-group -Zgzip --build "$tree" "$work/clfftx_${version}_$architecture.deb" >/dev/null
+publish "clfftx_${version}_$architecture.deb"

@@ -13,30 +13,20 @@
 
 #include "forward.h"
 
-static struct {
-    const char *stem, *file;
-    char path[PATH_MAX];
-} libraries[] = {
-    {"libclFFT", "libclFFT.so.2", ""},
-    {"libclAmdFft.Runtime", "libclAmdFft.Runtime.so.1", ""},
-    {"libclfftx", "libclfftx.so.0", ""},
-};
+static const char *const stems[] = {"libclFFT", "libclAmdFft.Runtime", "libclfftx"};
 
-enum { LIBRARY_COUNT = sizeof libraries / sizeof libraries[0] };
-
+/* One file for every name, so that all share their plans, with any glibc. */
+static char library[PATH_MAX];
 static Dl_info self;
 static const struct link_map *preloaded; /* the other instance of this file */
 
 /* This file is LIBDIR/clfftx/redirect.so. Returning 0 makes the loader report that it was not used. */
 unsigned int la_version(unsigned int version) {
-    const char *name = dladdr(libraries, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    const char *name = dladdr(library, &self) ? strrchr(self.dli_fname, '/') : NULL;
     const char *folder = name ? memrchr(self.dli_fname, '/', (size_t)(name - self.dli_fname)) : NULL;
     if (!folder) return 0;
-    for (int i = 0; i < LIBRARY_COUNT; i++) {
-        int length = (int)(folder - self.dli_fname);
-        if (snprintf(libraries[i].path, PATH_MAX, "%.*s/%s", length, self.dli_fname, libraries[i].file) >= PATH_MAX)
-            return 0;
-    }
+    int length = (int)(folder - self.dli_fname);
+    if (snprintf(library, PATH_MAX, "%.*s/libclFFT.so.2", length, self.dli_fname) >= PATH_MAX) return 0;
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -55,9 +45,9 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag) {
     (void)cookie;
     /* LD_PRELOAD cannot hold a path with a space, so the folder that it gives may be misspelt. */
     if (flag == LA_SER_ORIG && ends_with(name, "/clfftx/redirect.so")) return (char *)self.dli_fname;
-    for (int i = 0; flag == LA_SER_ORIG && i < LIBRARY_COUNT; i++) {
-        size_t length = strlen(libraries[i].stem);
-        if (strncmp(file, libraries[i].stem, length) == 0 && is_library_ending(file + length)) return libraries[i].path;
+    for (size_t i = 0; flag == LA_SER_ORIG && i < sizeof stems / sizeof *stems; i++) {
+        size_t length = strlen(stems[i]);
+        if (strncmp(file, stems[i], length) == 0 && is_library_ending(file + length)) return library;
     }
     return (char *)name;
 }
@@ -68,8 +58,7 @@ enum Role { KEEPS_ITS_FUNCTIONS, HOLDS_THE_FORWARDERS, MAY_HOLD_A_COPY };
 static enum Role role_of(const struct link_map *object, Lmid_t space) {
     if (space != LM_ID_BASE) return KEEPS_ITS_FUNCTIONS;
     if (strcmp(object->l_name, self.dli_fname) == 0) return HOLDS_THE_FORWARDERS;
-    for (int i = 0; i < LIBRARY_COUNT; i++)
-        if (strcmp(object->l_name, libraries[i].path) == 0) return KEEPS_ITS_FUNCTIONS;
+    if (strcmp(object->l_name, library) == 0) return KEEPS_ITS_FUNCTIONS;
     return preloaded ? MAY_HOLD_A_COPY : KEEPS_ITS_FUNCTIONS;
 }
 
@@ -79,10 +68,16 @@ unsigned int la_objopen(struct link_map *object, Lmid_t space, uintptr_t *role) 
     return LA_FLG_BINDFROM | LA_FLG_BINDTO;
 }
 
+#if __ELF_NATIVE_CLASS == 64
+#define LA_SYMBIND la_symbind64
+#else
+#define LA_SYMBIND la_symbind32
+#endif
+
 /* A dlsym on a library's handle passes over the preloaded functions. It must get them all the same, or a plan of
  * the library's copy would go to clfftx in that copy's own calls. */
-uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned int index, uintptr_t *asker, uintptr_t *owner, unsigned int *flags,
-                       const char *name) {
+uintptr_t LA_SYMBIND(ElfW(Sym) *symbol, unsigned int index, uintptr_t *asker, uintptr_t *owner, unsigned int *flags,
+                     const char *name) {
     (void)index, (void)flags;
     char *forwarder = *owner == MAY_HOLD_A_COPY && *asker != HOLDS_THE_FORWARDERS ? find_forwarder(name) : NULL;
     return forwarder ? preloaded->l_addr + (uintptr_t)(forwarder - (char *)self.dli_fbase) : symbol->st_value;

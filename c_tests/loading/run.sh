@@ -93,6 +93,16 @@ each_file_works_alone() {
     done
 }
 
+# The file of a plain `cargo build --release`.
+cargos_library_works_under_any_name() {
+    for name in libclfftx.so libclFFT.so.2; do
+        mkdir "$work/$name"
+        cp "$RELEASE/libclfftx.so" "$work/$name/$name"
+        build_legacy clFFT.h clfft -Iinclude -L"$work/$name" -l:$name
+        LD_LIBRARY_PATH=$work/$name "$work/legacy" | grep "clfftx answered from $work/$name/$name"
+    done
+}
+
 # With a cache of the test's own, which lists the system's clFFT too.
 ldconfig_lists_each_name_first() {
     cp -a "$stage/lib" "$work/lib"
@@ -145,4 +155,4 @@ without_opencl() {
 run_cases headers_in_every_standard each_header_stands_alone constants_equal_clffts version_is_cargos \
     links_by_each_name linked_names_share_their_plans built_for_clfft_runs_on_ours each_file_works_alone \
     ldconfig_lists_each_name_first destdir_install_and_uninstall calls_through_the_pfn_table host_with_its_own_pfn \
-    calls_from_a_static_destructor without_opencl
+    calls_from_a_static_destructor without_opencl cargos_library_works_under_any_name

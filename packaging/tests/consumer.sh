@@ -6,6 +6,13 @@ cp -R "$root/packaging/tests/consumer" source
 cp "$root"/c_tests/support/device.[ch] "$root/c_tests/support/check.h" source
 right_answer="Bin 0 is 17.000."
 
+check_static() {
+    expect 0 "$right_answer" "$1"
+    expect 0 "libOpenCL" readelf -d "$1"
+    cp output needed
+    expect 1 "" grep -i 'NEEDED.*fft' needed
+}
+
 # use_install PREFIX LIBDIR: builds and runs the program through pkg-config and CMake, and runs the tool.
 use_install() {
     rm -rf cmake-build consumer
@@ -23,6 +30,10 @@ use_install() {
     expect 0 "$right_answer" cmake-build/consumer
     expect 0 "$right_answer" cmake-build/by-our-name
     expect 0 "[libclfftx.so.0]" readelf -d cmake-build/by-our-name
+    check_static cmake-build/static
+    flags=$(PKG_CONFIG_LIBDIR="$2/pkgconfig" pkg-config --static --cflags --libs clfftx | sed s/-lclfftx/-l:libclfftx.a/)
+    eval "expect 0 '' compile -o consumer source/device.c source/consumer.c $flags -lOpenCL"
+    check_static ./consumer
     expect 0 "[default]" "$1/bin/clfftx" devices
 }
 

@@ -3,6 +3,7 @@
 # shellcheck source=packaging/tests/consumer.sh
 . packaging/tests/consumer.sh
 expect 0 "" make -C "$root" dist DIST="$work/dist"
+expect 0 ".deb: OK" env -C dist sha256sum --check SHA256SUMS
 
 mkdir "moved here"
 tar -xzf dist/*.tar.gz -C "moved here" --strip-components=1

@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.18)
+project(fetcher C)
+include(FetchContent)
+FetchContent_Declare(clfftx GIT_REPOSITORY "${URL}" GIT_TAG "${COMMIT}")
+FetchContent_MakeAvailable(clfftx)
+
+add_compile_options(-Wall -Wextra -Werror -DCL_TARGET_OPENCL_VERSION=120)
+foreach(library clFFT clfftx::clfftx clfftx::static)
+  string(REPLACE "clfftx::" "" name "with-${library}")
+  add_executable(${name} consumer.c device.c)
+  target_link_libraries(${name} ${library})
+endforeach()
