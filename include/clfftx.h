@@ -212,6 +212,11 @@ CLFFTAPI clfftStatus clfftxEnqueueTimedTransform(clfftPlanHandle plan, clfftDire
                                                  cl_event *lastEvent, cl_mem *inputBuffers, size_t inputOffset,
                                                  cl_mem *outputBuffers, size_t outputOffset, cl_mem tmpBuffer);
 
+/* ---- Verification ---- */
+
+/* A status: the device computes wrongly. clfftxGetErrorMessage says how. */
+#define CLFFTX_WRONG_RESULT ((clfftStatus)4352)
+
 /* ---- A plan in words ---- */
 
 typedef enum clfftxTopic_ {

@@ -32,6 +32,8 @@ impl Status {
     pub const INVALID_PLAN: Self = Self(4102);
     pub const DEVICE_NO_DOUBLE: Self = Self(4103);
     pub const DEVICE_MISMATCH: Self = Self(4104);
+    /// `CLFFTX_WRONG_RESULT`.
+    pub const WRONG_RESULT: Self = Self(4352);
 }
 
 /// What kind of thing went wrong.
@@ -55,6 +57,8 @@ pub enum ErrorKind {
     Driver,
     /// A bug in clfftx.
     Bug,
+    /// The device computes a wrong result: every form of a plan failed its verification, or an earlier job failed.
+    WrongResult,
 }
 
 /// A failure. It displays its cause in words.
@@ -97,6 +101,7 @@ impl Error {
                 ErrorKind::OutOfMemory
             }
             Status::BUILD_PROGRAM_FAILURE | Status::INVALID_BINARY => ErrorKind::Build,
+            Status::WRONG_RESULT => ErrorKind::WrongResult,
             Status::BUGCHECK => ErrorKind::Bug,
             _ => ErrorKind::Driver,
         }

@@ -7,6 +7,11 @@ pub const KERNEL_NAME: &str = "clfftx_transform";
 pub const REGIONS: usize = 3;
 pub const RING_REGION: usize = 2;
 
+/// The word of the counters that a kernel on standard atomics sets when a wait runs out. Nothing clears it.
+pub const ALARM_WORD: usize = 1;
+/// Looks at a counter before a kernel that can trap does so: some seconds, since a trap ends the whole context.
+pub const POLLS_BEFORE_TRAP: u32 = 1 << 24;
+
 /// What a kernel may assume of every enqueue.
 #[derive(Clone, Copy)]
 pub struct Assumptions {

@@ -14,7 +14,7 @@ use crate::plan::launch::scratch::ScratchNeeds;
 use crate::plan::{search, Choices, Plan};
 use crate::problem::{Aliasing, Problem, Usage};
 
-pub use crate::kernel::{Argument, Kernel};
+pub use crate::kernel::{Argument, Kernel, ALARM_WORD};
 pub use crate::plan::algorithm::table::Table;
 
 /// Indices below this fit 32 bits, with room for the work-items that fill up the last group.

@@ -16,6 +16,8 @@ typedef struct Spy {
     /* If set, these replace the driver's answers. */
     const char *driver_version, *device_name;
     size_t kernel_group_size;
+    /* Gets each program's OpenCL C. What it returns, unless NULL, is built instead, and freed. */
+    char *(*miscompile)(const char *source);
 
     atomic_long held[OBJECT_KINDS]; /* references taken and not given back */
     atomic_long compiles;           /* programs made from source */

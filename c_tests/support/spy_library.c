@@ -109,7 +109,13 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id devic
     return REAL(clGetKernelWorkGroupInfo)(kernel, device, what, capacity, value, size);
 }
 
-/* ---- Buffers, programs and kernels ---- */
+/* ---- Queues, buffers, programs and kernels ---- */
+
+cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context context, cl_device_id device,
+                                                  cl_command_queue_properties properties, cl_int *status) {
+    MAY_FAIL_TO_CREATE(status);
+    return created(QUEUES, REAL(clCreateCommandQueue)(context, device, properties, status));
+}
 
 cl_mem CL_API_CALL clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *data, cl_int *status) {
     MAY_FAIL_TO_CREATE(status);
@@ -139,7 +145,11 @@ cl_program CL_API_CALL clCreateProgramWithSource(cl_context context, cl_uint cou
     MAY_FAIL_TO_CREATE(status);
     spy_state.compiles++;
     if (spy_state.skip_kernels) return empty_program(context);
-    return created(PROGRAMS, REAL(clCreateProgramWithSource)(context, count, texts, lengths, status));
+    char *edited = spy_state.miscompile ? spy_state.miscompile(texts[0]) : NULL;
+    cl_program program = edited ? REAL(clCreateProgramWithSource)(context, 1, (const char **)&edited, NULL, status)
+                                : REAL(clCreateProgramWithSource)(context, count, texts, lengths, status);
+    free(edited);
+    return created(PROGRAMS, program);
 }
 
 cl_program CL_API_CALL clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -192,6 +202,13 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, co
     MAY_FAIL();
     return enqueued(REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_bytes, offset, bytes, waits, after, done),
                     done);
+}
+
+cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                                       size_t bytes, void *target, cl_uint waits, const cl_event *after,
+                                       cl_event *done) {
+    MAY_FAIL();
+    return enqueued(REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, target, waits, after, done), done);
 }
 
 cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const cl_event *after,

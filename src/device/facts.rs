@@ -51,6 +51,8 @@ pub struct Facts {
     pub float_lanes: u64,
     /// From `cl_nv_device_attribute_query`, on NVIDIA's own platform only.
     pub compute_capability: Option<(u32, u32)>,
+    /// The OpenCL C in which atomics acquire and release at device scope, if there is one.
+    pub atomics_standard: Option<&'static str>,
     /// These two are from `cl_amd_device_attribute_query`.
     pub wave: Option<u64>,
     pub unit_local_bytes: Option<u64>,
@@ -85,6 +87,7 @@ impl Facts {
             wave: None,
             unit_local_bytes: None,
             intel_shape: None,
+            atomics_standard: None,
         }
     }
 
@@ -94,6 +97,12 @@ impl Facts {
 
     pub fn avx2_cpu() -> Self {
         let cpu = Self { name: "a CPU".into(), driver: Driver::Pocl, is_cpu: true, ..Self::unknown_gpu() };
-        Self { compute_units: 2, local_bytes: 512 << 10, float_lanes: 8, ..cpu }
+        Self {
+            compute_units: 2,
+            local_bytes: 512 << 10,
+            float_lanes: 8,
+            atomics_standard: Some("CL3.0"),
+            ..cpu
+        }
     }
 }

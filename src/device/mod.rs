@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amount;
+mod atomics;
 mod facts;
 mod hardware;
 mod known;
@@ -13,6 +14,7 @@ mod profile;
 mod quirks;
 mod weights;
 
+pub use atomics::Atomics;
 pub use facts::{Driver, Facts, IntelShape, Vendor};
 pub use hardware::Hardware;
 pub use means::Means;
@@ -53,6 +55,8 @@ pub struct Device {
     pub shared_cache_bytes: u64,
     /// Passes trail each other whatever the estimate says. It knows nothing of a CPU that a test gave a cache.
     pub always_trails: bool,
+    /// What trailing passes use without `Means::device_fence`.
+    pub atomics: Option<Atomics>,
     pub hardware: Hardware,
     pub means: Means,
     pub quirks: Quirks,
@@ -80,6 +84,7 @@ impl Device {
             fma: facts.fma && gpu.fast_fma,
             shared_cache_bytes: if gpu.means.device_fence { gpu.hardware.shared_cache_bytes } else { 0 },
             always_trails: false,
+            atomics: Atomics::of(facts),
             hardware: gpu.hardware,
             means: gpu.means,
             quirks: Quirks::new(facts.driver, gpu.means),
@@ -127,8 +132,8 @@ impl Device {
             Item::Group(size) => self.group_size = self.group_size.min(size),
             Item::NoAssembly => self.means.assembly = false,
             Item::NoFp64 => self.fp64 = false,
-            // Caches of CPUs are coherent, but llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
-            Item::Cache(bytes) if has_vectors(facts) => {
+            // llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
+            Item::Cache(bytes) if has_vectors(facts) && self.atomics.is_some() => {
                 (self.shared_cache_bytes, self.always_trails) = (bytes, bytes > 0);
             }
             Item::Cache(bytes) => self.shared_cache_bytes = self.shared_cache_bytes.min(bytes),

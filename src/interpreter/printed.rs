@@ -21,41 +21,43 @@ const LOCAL_BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 const GLOBAL_BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE|CLK_GLOBAL_MEM_FENCE);";
 const SPIN: &str = "while(";
 const COUNT: &str = "clfftx_count(";
-const INCREMENT: &str = "atomic_inc(";
-const CPU_FENCE: &str = "if(true)mem_fence(CLK_GLOBAL_MEM_FENCE);";
-const GPU_FENCE: &str = r#"if(true)asmvolatile("fence.acq_rel.gpu;":::"memory");"#;
 
-fn spell_opencl(statement: &Statement, fence: &'static str) -> Vec<&'static str> {
+fn spell_opencl(statement: &Statement, [fence, increment]: [&'static str; 2]) -> Vec<&'static str> {
     match *statement {
         Barrier { global: false } => vec![LOCAL_BARRIER],
         Barrier { global: true } => vec![GLOBAL_BARRIER],
         TakeTicket { .. } => vec![COUNT, LOCAL_BARRIER],
-        Await { carries_data: true, .. } => vec![SPIN, fence, COUNT, GLOBAL_BARRIER],
-        Await { carries_data: false, .. } => vec![SPIN, COUNT, GLOBAL_BARRIER],
-        Signal { carries_data: true, .. } => vec![GLOBAL_BARRIER, fence, INCREMENT, LOCAL_BARRIER],
-        Signal { carries_data: false, .. } => vec![GLOBAL_BARRIER, INCREMENT, LOCAL_BARRIER],
+        Await { .. } => vec![SPIN, fence, COUNT, GLOBAL_BARRIER],
+        Signal { .. } => vec![GLOBAL_BARRIER, fence, increment, LOCAL_BARRIER],
         _ => vec![],
     }
 }
 
-const OPENCL_WORDS: &[&str] = &[LOCAL_BARRIER, GLOBAL_BARRIER, SPIN, COUNT, INCREMENT, CPU_FENCE, GPU_FENCE];
-const PORTABLE_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, CPU_FENCE) };
-const NVIDIA_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, GPU_FENCE) };
+const STANDARD: [&str; 2] = [
+    "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE,memory_order_acq_rel,memory_scope_device);",
+    "atomic_fetch_add_explicit(",
+];
+const INLINE_PTX: [&str; 2] = [r#"asmvolatile("fence.acq_rel.gpu;":::"memory");"#, "atomic_inc("];
+const OPENCL_WORDS: &[&str] =
+    &[LOCAL_BARRIER, GLOBAL_BARRIER, SPIN, COUNT, STANDARD[0], STANDARD[1], INLINE_PTX[0], INLINE_PTX[1]];
+const PORTABLE_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, STANDARD) };
+const NVIDIA_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, INLINE_PTX) };
 
 const SYNC: &str = "bar.sync0;";
 const DRAW: &str = "atom.global.inc";
 const ACQUIRE: &str = "ld.acquire.gpu";
 const PEEK: &str = "ld.relaxed.gpu";
 const RELEASE: &str = "red.release.gpu";
+const TRAP: &str = "trap;";
 const TALLY: &str = "red.relaxed.gpu";
 
 const PTX: Language = Language {
-    words: &[SYNC, DRAW, ACQUIRE, PEEK, RELEASE, TALLY],
+    words: &[SYNC, DRAW, ACQUIRE, PEEK, RELEASE, TALLY, TRAP],
     spell: |statement| match *statement {
         Barrier { .. } => vec![SYNC],
         TakeTicket { .. } => vec![DRAW, SYNC],
-        Await { carries_data, .. } => vec![if carries_data { ACQUIRE } else { PEEK }, PEEK, TALLY, SYNC],
-        Signal { carries_data, .. } => vec![SYNC, if carries_data { RELEASE } else { TALLY }],
+        Await { .. } => vec![ACQUIRE, PEEK, TRAP, TALLY, SYNC],
+        Signal { .. } => vec![SYNC, RELEASE],
         _ => vec![],
     },
 };

@@ -141,12 +141,14 @@ pub enum Statement {
         signals: u64,
         waiters: u64,
         guard: Condition,
+        #[cfg_attr(not(test), allow(dead_code, reason = "kernels acquire and release in either case"))]
         carries_data: bool,
     },
     /// A barrier; then adds one to a counter where the guard holds.
     Signal {
         counter: Int,
         guard: Condition,
+        #[cfg_attr(not(test), allow(dead_code, reason = "kernels acquire and release in either case"))]
         carries_data: bool,
     },
 }

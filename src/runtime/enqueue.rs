@@ -1,6 +1,5 @@
 //! One transform: checks its buffers, picks the executable that suits them, and submits the commands.
 
-use super::attachment::Attachment;
 use super::build::build;
 use super::cl::{self, Event, Handle, Queue, Wait};
 use super::executable::{Bindings, Executable};
@@ -8,10 +7,10 @@ use super::plan::Plan;
 use super::pool::Need;
 use super::repeat::Repeat;
 use super::request::{Events, Request, Wanted};
-use crate::error::{ensure, Error, Result};
+use crate::error::{ensure, failure, Error, Result};
 use crate::log::LogLevel;
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
-use crate::problem::{Aliasing, Direction, Precision, Role, Scalar, Sides, Usage, MAX_BUFFERS};
+use crate::problem::{Aliasing, Direction, Role, Scalar, Usage};
 
 /// One enqueue, while its commands are submitted.
 struct Submission<'a> {
@@ -44,6 +43,7 @@ impl Plan {
         self.repeat = None;
         let Request { direction, buffers, offsets, .. } = *request;
         self.check_direction(direction)?;
+        self.check_alarm()?;
         self.attached.check(&self.problem)?;
         let regions = self.regions(&buffers)?;
         let addressed = Addressed::check(&self.problem, &regions, offsets, &self.attached)?;
@@ -53,7 +53,9 @@ impl Plan {
             output_readable: addressed.output_readable,
             aligned: addressed.aligned,
         })?;
-        let (bindings, events) = (self.bindings(request), Events::default());
+        let scale = self.scales[usize::from(direction == Direction::Backward)];
+        let bindings = Bindings::new(&self.problem, &self.attached, request, scale);
+        let events = Events::default();
         let mut submission =
             Submission { queue, request, addressed, bindings, position, submitted: 0, events };
         while let Err(error) = self.submit(&mut submission) {
@@ -72,6 +74,19 @@ impl Plan {
         Ok(())
     }
 
+    fn check_alarm(&mut self) -> Result<()> {
+        if !self.alarm.has_rung() {
+            return Ok(());
+        }
+        self.release_resources();
+        (self.site.device.shared_cache_bytes, self.site.device.always_trails) = (0, false);
+        Err(failure!(
+            WRONG_RESULT,
+            "in an earlier transform, work-groups waited in vain for each other, so the plan's results since then \
+             hold NaN; this one was not queued, and later ones take a launch for each pass"
+        ))
+    }
+
     fn regions(&self, buffers: &Planes<Handle>) -> Result<Planes<Region>> {
         let mut regions = Planes::<Region>::default();
         for role in Role::BOTH {
@@ -86,32 +101,6 @@ impl Plan {
             }
         }
         Ok(regions)
-    }
-
-    fn bindings(&self, request: &Request) -> Bindings {
-        let handle = |attachment: &Option<Attachment>| Attachment::handle_of(attachment.as_ref());
-        let mut function_buffers = [Handle::NULL; MAX_BUFFERS];
-        function_buffers
-            .iter_mut()
-            .zip(&self.attached.function_buffers)
-            .for_each(|(to, from)| *to = handle(from));
-        let factors = match request.direction {
-            Direction::Forward => [self.scales[0], 1.0],
-            Direction::Backward => [self.scales[1], -1.0],
-        };
-        Bindings {
-            buffers: request.buffers,
-            offsets: request.offsets,
-            scratch: Handle::NULL,
-            counters: Handle::NULL,
-            user_data: Sides(self.attached.user_data.0.each_ref().map(handle)),
-            spectra: handle(&self.attached.spectra),
-            function_buffers,
-            factors: factors.map(|factor| match self.problem.precision {
-                Precision::Single => (factor as f32).to_bits().into(),
-                Precision::Double => factor.to_bits(),
-            }),
-        }
     }
 
     /// The caller's temporary buffer, if there is one and it is to be used.
@@ -175,6 +164,9 @@ impl Plan {
             }
         }
         executable.has_run = true;
+        if let Some(counters) = counters.as_ref().filter(|_| !executable.device.means.device_fence) {
+            self.alarm.watch(queue, &counters.buffer, events.last.as_ref());
+        }
 
         for (own, pool) in [(scratch, &mut self.scratch), (counters, &mut self.counters)] {
             let Some(mut own) = own else { continue };

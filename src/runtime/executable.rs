@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::attachment::Attachment;
 use super::cl::{self, Buffer, Handle, Program};
+use super::request::Request;
 use super::target::Target;
 use crate::device::Device;
 use crate::error::{ensure, Result};
-use crate::problem::buffers::Planes;
-use crate::problem::{Problem, Role, Sides, Usage, MAX_BUFFERS};
+use crate::problem::buffers::{Attached, Planes};
+use crate::problem::{Direction, Precision, Problem, Role, Sides, Usage, MAX_BUFFERS};
 use crate::schedule::{Argument, Kernel, Launch, Schedule};
 
 /// What an enqueue supplies for the kernels' arguments.
@@ -21,6 +23,29 @@ pub struct Bindings {
     pub function_buffers: [Handle; MAX_BUFFERS],
     /// The bits of the scale and of the sign.
     pub factors: [u64; 2],
+}
+
+impl Bindings {
+    /// Without scratch and counters.
+    pub fn new(problem: &Problem, attached: &Attached<Attachment>, request: &Request, scale: f64) -> Self {
+        let handle = |attachment: &Option<Attachment>| Attachment::handle_of(attachment.as_ref());
+        let mut function_buffers = [Handle::NULL; MAX_BUFFERS];
+        function_buffers.iter_mut().zip(&attached.function_buffers).for_each(|(to, from)| *to = handle(from));
+        let sign = if request.direction == Direction::Forward { 1.0 } else { -1.0 };
+        Self {
+            buffers: request.buffers,
+            offsets: request.offsets,
+            scratch: Handle::NULL,
+            counters: Handle::NULL,
+            user_data: Sides(attached.user_data.0.each_ref().map(handle)),
+            spectra: handle(&attached.spectra),
+            function_buffers,
+            factors: [scale, sign].map(|factor| match problem.precision {
+                Precision::Single => (factor as f32).to_bits().into(),
+                Precision::Double => factor.to_bits(),
+            }),
+        }
+    }
 }
 
 struct BoundKernel {

@@ -3,6 +3,7 @@
 //! It knows nothing of C's enums, and reads no environment variable.
 #![deny(unsafe_code)]
 
+mod alarm;
 mod attachment;
 mod build;
 mod cache;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::alarm::Alarm;
 use super::attachment::Attachment;
 use super::build::{build, schedule};
 use super::executable::Executable;
@@ -42,6 +43,8 @@ pub struct Plan {
     resting: Vec<Executable>,
     pub(super) scratch: Pool,
     pub(super) counters: Pool,
+    /// Watches the counters.
+    pub(super) alarm: Alarm,
     pub(super) repeat: Option<Repeat>,
     /// The schedules by which the caller was last told the size of a temporary buffer, or would have been. A buffer
     /// that served a batch must serve a smaller one too, even if that gets other kernels.
@@ -65,6 +68,7 @@ impl Plan {
             resting: Vec::new(),
             scratch: Pool::of_scratch(),
             counters: Pool::of_counters(),
+            alarm: Alarm::default(),
             repeat: None,
             promised: Vec::new(),
             site,
@@ -88,6 +92,7 @@ impl Plan {
         self.resting.drain(..self.resting.len().saturating_sub(MOST_RESTING));
         std::mem::swap(&mut self.scratch, &mut previous.scratch);
         std::mem::swap(&mut self.counters, &mut previous.counters);
+        std::mem::swap(&mut self.alarm, &mut previous.alarm);
         self.promised = previous.promised.clone();
     }
 

@@ -9,9 +9,9 @@ mod index;
 mod scopes;
 mod statements;
 
-use crate::device::Device;
+use crate::device::{Atomics, Device};
 use crate::ir::Program;
-use crate::kernel::{Assumptions, Kernel, KERNEL_NAME};
+use crate::kernel::{Assumptions, Kernel, ALARM_WORD, KERNEL_NAME, POLLS_BEFORE_TRAP};
 use crate::plan::algorithm::table::Table;
 use crate::problem::{Precision, Problem};
 use frame::Frame;
@@ -31,6 +31,10 @@ pub fn kernel(
         None => {
             (String::new(), format!("__attribute__((reqd_work_group_size({}, 1, 1))) ", program.group_size))
         }
+    };
+    let options = match standard_atomics(program, device) {
+        Some(atomics) => format!("-cl-std={} {options}", atomics.standard).trim_end().into(),
+        None => options,
     };
     let prelude = prelude(program, problem, device, assumptions);
     let mut source =
@@ -64,6 +68,10 @@ pub fn kernel(
     }
 }
 
+fn standard_atomics(program: &Program, device: &Device) -> Option<Atomics> {
+    device.atomics.filter(|_| program.trails() && !device.means.device_fence)
+}
+
 fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: Assumptions) -> String {
     let (is_double, lanes) = (problem.precision == Precision::Double, program.lanes);
     let flags = [
@@ -74,6 +82,10 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
     ];
     let mut text: String =
         flags.map(|(name, is_set)| format!("#define {name} {}\n", u8::from(is_set))).concat();
+    if program.trails() {
+        let polls = standard_atomics(program, device).map_or(POLLS_BEFORE_TRAP, |atomics| atomics.most_polls);
+        text += &format!("#define MOST_POLLS {polls}u\n#define ALARM_WORD {ALARM_WORD}\n");
+    }
     text += &format!("#define LANES {lanes}\n\n");
     let templates = [
         (lanes == 1 && device.quirks.intel_cpu_barrier, include_str!("../../../cl_templates/quirks.cl")),

@@ -1,7 +1,7 @@
 //! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
 
 use crate::ir::index::ALWAYS;
-use crate::ir::{Expression, Part, Program, Statement, Value, NOTHING};
+use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
 use crate::problem::{Precision, Problem};
 
@@ -61,6 +61,12 @@ impl<'a> Printer<'a> {
             Statement::Assign { to, from } => {
                 format!("v{}{} = {};", to.of.0, if to.imaginary { 'y' } else { 'x' }, self.part(*from))
             }
+            Statement::Store(access, value)
+                if self.program.trails()
+                    && matches!(access.port, Port::Input | Port::Output | Port::Scratch(_)) =>
+            {
+                return self.store(access, &format!("if_sound({})", self.value(*value)));
+            }
             Statement::Store(access, value) => return self.store(access, &self.value(*value)),
             Statement::When(condition, body) => {
                 let condition = self.condition(*condition);
@@ -81,13 +87,13 @@ impl<'a> Printer<'a> {
             Statement::IssueLoads => r#"asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");"#.into(),
             Statement::Prefetch(access) => return self.prefetch(access),
             Statement::TakeTicket { tickets } => format!("take_ticket({});", self.index(*tickets)),
-            Statement::Await { counter, signals, waiters, guard, carries_data } => {
+            Statement::Await { counter, signals, waiters, guard, .. } => {
                 let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
-                format!("await({guard}, {counter}, {signals}u, {waiters}u, {carries_data});")
+                format!("await({guard}, {counter}, {signals}u, {waiters}u);")
             }
-            Statement::Signal { counter, guard, carries_data } => {
+            Statement::Signal { counter, guard, .. } => {
                 let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));
-                format!("signal({guard}, {counter}, {carries_data});")
+                format!("signal({guard}, {counter});")
             }
         };
         self.line(line);

@@ -60,10 +60,10 @@ impl Assembler<'_> {
             Statement::IssueLoads => self.emit("bar.warp.sync 0xffffffff".into()),
             Statement::Prefetch(ref access) => self.prefetch(access),
             Statement::TakeTicket { tickets } => self.take_ticket(tickets),
-            Statement::Await { counter, signals, waiters, guard, carries_data } => {
-                self.wait(counter, signals, waiters, guard, carries_data);
+            Statement::Await { counter, signals, waiters, guard, .. } => {
+                self.wait(counter, signals, waiters, guard);
             }
-            Statement::Signal { counter, guard, carries_data } => self.signal(counter, guard, carries_data),
+            Statement::Signal { counter, guard, .. } => self.signal(counter, guard),
         }
     }
 

@@ -4,7 +4,7 @@ use super::assembler::Assembler;
 use super::index::{kind_of, TICKET};
 use super::statements::BARRIER;
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
-use crate::kernel::Argument;
+use crate::kernel::{Argument, POLLS_BEFORE_TRAP};
 
 impl Assembler<'_> {
     fn counter(&mut self, word: Int) -> String {
@@ -33,37 +33,37 @@ impl Assembler<'_> {
     }
 
     /// An acquiring load empties the first-level cache for every group that shares it, so it is not used to spin.
-    pub(super) fn wait(
-        &mut self,
-        counter: Int,
-        signals: u64,
-        waiters: u64,
-        guard: Condition,
-        carries_data: bool,
-    ) {
+    /// A wait that runs out traps, which fails the launch.
+    pub(super) fn wait(&mut self, counter: Int, signals: u64, waiters: u64, guard: Condition) {
         let counter = self.counter(counter);
         self.by_first_item(guard, |this| {
             let (start, spin) = (this.new_label(), this.new_label());
-            let (seen, is_early) = (this.fresh("u32"), this.fresh("pred"));
+            let [seen, polls, is_early, has_time] =
+                ["u32", "u32", "pred", "pred"].map(|kind| this.fresh(kind));
             let look = |order| {
                 format!(
                     "ld.{order}.gpu.global.u32 {seen}, {counter}; setp.lt.u32 {is_early}, {seen}, {signals}"
                 )
             };
             this.label(&start);
-            this.emit(look(if carries_data { "acquire" } else { "relaxed" }));
+            this.emit(look("acquire"));
             this.when(&is_early, |this| {
+                this.emit(format!("mov.u32 {polls}, 0"));
                 this.label(&spin);
-                this.emit(format!("{}; @{is_early} bra {spin}; bra {start}", look("relaxed")));
+                this.emit(format!("{}; @!{is_early} bra {start}", look("relaxed")));
+                this.emit(format!(
+                    "add.u32 {polls}, {polls}, 1; setp.lt.u32 {has_time}, {polls}, {POLLS_BEFORE_TRAP}"
+                ));
+                this.emit(format!("@{has_time} bra {spin}; trap"));
             });
             this.emit(format!("red.relaxed.gpu.global.inc.u32 {counter}, {}", signals + waiters - 1));
         });
         self.emit(BARRIER.into());
     }
 
-    pub(super) fn signal(&mut self, counter: Int, guard: Condition, carries_data: bool) {
-        let (counter, order) = (self.counter(counter), if carries_data { "release" } else { "relaxed" });
+    pub(super) fn signal(&mut self, counter: Int, guard: Condition) {
+        let counter = self.counter(counter);
         self.emit(BARRIER.into());
-        self.by_first_item(guard, |this| this.emit(format!("red.{order}.gpu.global.add.u32 {counter}, 1")));
+        self.by_first_item(guard, |this| this.emit(format!("red.release.gpu.global.add.u32 {counter}, 1")));
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{ensure, Result};
 
 /// A caller's queue, for the length of one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Queue(Handle);
+pub struct Queue(pub(super) Handle);
 
 /// How a command is tied to others.
 #[derive(Clone, Copy)]

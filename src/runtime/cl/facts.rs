@@ -76,7 +76,22 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
         wave: of_amd(CL_DEVICE_WAVEFRONT_WIDTH_AMD),
         unit_local_bytes: of_amd(CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD),
         intel_shape: intel_shape(),
+        atomics_standard: atomics_standard(device),
     })
+}
+
+/// OpenCL C 2.0 always has atomics and fences that acquire and release at device scope. In 3.0 they are optional.
+fn atomics_standard(device: Handle) -> Option<&'static str> {
+    // CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES and CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, with the bits for the two needs.
+    const CAPABILITIES: [u32; 2] = [0x1063, 0x1064];
+    const NEEDED: u64 = 1 << 1 | 1 << 5;
+    let about = |name| query!(clGetDeviceInfo(device.0, name));
+    if about(CL_DEVICE_OPENCL_C_VERSION).text().ok()?.starts_with("OpenCL C 2.") {
+        return Some("CL2.0");
+    }
+    let has = |name| about(name).value::<u64>().is_ok_and(|bits| bits & NEEDED == NEEDED);
+    (about(CL_DEVICE_VERSION).text().ok()?.starts_with("OpenCL 3.") && CAPABILITIES.into_iter().all(has))
+        .then_some("CL3.0")
 }
 
 /// Devices with equal identities can share program binaries.

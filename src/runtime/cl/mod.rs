@@ -12,7 +12,7 @@ macro_rules! call {
         let entry = $crate::runtime::cl::table::table()?.$name;
         let entry = entry.ok_or_else(|| $crate::runtime::cl::table::missing(stringify!($name)))?;
         // SAFETY: this module passes only live handles, and pointers to its own values with their sizes. No call
-        // keeps a pointer, and transfers block.
+        // keeps a pointer, and transfers block, except that of a `PendingWord`, which keeps its target alive.
         unsafe { entry($($argument),*) }
     }};
 }
@@ -46,6 +46,7 @@ mod commands;
 mod facts;
 mod info;
 mod objects;
+mod pending;
 mod platforms;
 mod program;
 mod query;
@@ -55,6 +56,7 @@ pub use commands::{nanoseconds_between, Queue, Wait};
 pub use facts::{device_facts, device_identity};
 pub use info::{buffer_region, is_unchanged};
 pub use objects::{host_size, Buffer, Context, Event, Handle, Kernel, OwnQueue, Program};
+pub use pending::PendingWord;
 pub use platforms::{devices, Listing};
 #[cfg(feature = "reference")]
 pub use table::table as opencl_table;
