@@ -102,6 +102,9 @@ impl fmt::Display for PassChoice {
         let flags = [(widened, " widened"), (copies_in, " copy-in"), (copies_out, " copy-out")];
         write!(f, "lines {}", self.lines)?;
         flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))?;
-        (self.pieces > 1).then(|| write!(f, " pieces {}", self.pieces)).unwrap_or(Ok(()))
+        match self.pieces {
+            1 => Ok(()),
+            pieces => write!(f, " pieces {pieces}"),
+        }
     }
 }
