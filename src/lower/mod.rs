@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod factors;
+mod look_ahead;
 mod pieces;
 mod prefetch;
 mod rounds;
@@ -9,6 +10,7 @@ mod spectrum;
 mod stages;
 mod trail;
 mod untangle;
+mod vectors;
 
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::ir::{Builder, Program};

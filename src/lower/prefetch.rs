@@ -55,7 +55,7 @@ impl Emitter<'_> {
     }
 
     /// An outer element for `at`, such that neighbours stay neighbours and all that is read is covered.
-    fn near(&mut self, stage: &Stage, at: Position, guard: Condition) -> (Position, Condition) {
+    pub(super) fn near(&mut self, stage: &Stage, at: Position, guard: Condition) -> (Position, Condition) {
         if matches!(stage, Stage::Reorder { .. }) {
             return (at, guard);
         }

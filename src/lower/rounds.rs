@@ -35,14 +35,16 @@ pub(super) struct Handover {
 }
 
 #[derive(Clone, Copy)]
-struct RoundWork<'a> {
-    layout: &'a RoundLayout,
-    source: &'a Memory,
+pub(super) struct RoundWork<'a> {
+    pub layout: &'a RoundLayout,
+    pub source: &'a Memory,
     sink: &'a Memory,
-    is_last: bool,
+    /// The pass's own source and sink.
+    pub ends: [&'a Memory; 2],
+    pub is_last: bool,
     /// The group is known to have all its lines.
     is_full: bool,
-    group: Int,
+    pub group: Int,
     outer: &'a Position,
 }
 
@@ -82,6 +84,7 @@ impl<'a> Emitter<'a> {
                 layout,
                 source: memories[at],
                 sink: memories[at + 1],
+                ends,
                 is_last,
                 group,
                 outer,
@@ -114,6 +117,9 @@ impl<'a> Emitter<'a> {
     fn round(&mut self, work: &RoundWork) {
         let (number, radix) = (self.round_number + 1, self.round.radix());
         self.code.emit(Statement::Comment(format!("round {number}: radix {radix}")));
+        if self.limits.is_cpu() {
+            return self.vector_round(work);
+        }
         let meets_memory = work.source.port != Port::Tile || work.is_last;
         let Geometry { ref loops, lines, is_columnar, .. } = *self.geometry;
         if meets_memory && self.geometry.batch_multiple().is_some() {
@@ -126,7 +132,6 @@ impl<'a> Emitter<'a> {
             || !meets_memory
             || self.round.held.is_some()
             || is_columnar
-            || self.limits.is_cpu()
             || lines == 1
             || self.geometry.is_in_pieces()
         {
@@ -148,7 +153,7 @@ impl<'a> Emitter<'a> {
         let count = work.layout.items.product().div_ceil(self.geometry.group_size * at_once);
         let is_long = count * at_once * self.round.values() > UNROLLED_VALUES;
         // A loop cannot name registers.
-        if count > 1 && (self.limits.is_cpu() || is_long) && !self.geometry.is_in_pieces() {
+        if count > 1 && is_long && !self.geometry.is_in_pieces() {
             return self.looped(work, at_once);
         }
         for iteration in 0..count {
@@ -167,7 +172,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Each work-item does `at_once` items.
-    fn iteration(&mut self, work: &RoundWork, iteration: Int, at_once: u64) {
+    pub(super) fn iteration(&mut self, work: &RoundWork, iteration: Int, at_once: u64) {
         let (size, at_once) = (self.geometry.group_size as i64, at_once as i64);
         let work_item = self.code.indices.variable(Variable::WorkItem, Some(size as u64));
         let items: Vec<Item> = (0..at_once)

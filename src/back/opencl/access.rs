@@ -17,15 +17,15 @@ pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
 }
 
 /// How a buffer holds the elements of one access.
-struct Format<'a> {
-    name: String,
-    layout: Layout,
+pub(super) struct Format<'a> {
+    pub name: String,
+    pub layout: Layout,
     scalar: Scalar,
     callback: Option<&'a Side>,
 }
 
 impl<'a> Printer<'a> {
-    fn format(&self, access: &Access) -> Format<'a> {
+    pub(super) fn format(&self, access: &Access) -> Format<'a> {
         let side = |name: &str, side: &'a Side| Format {
             name: name.into(),
             layout: side.layout,
@@ -48,10 +48,14 @@ impl<'a> Printer<'a> {
         Format { name, layout, scalar: Scalar::native(self.problem.precision), callback: None }
     }
 
+    /// Whether the buffer holds the very reals that the kernel computes with.
+    pub(super) fn is_plain(&self, format: &Format) -> bool {
+        format.callback.is_none() && format.scalar == Scalar::native(self.problem.precision)
+    }
+
     /// The first lane's index, if the others follow it without a gap and nothing is converted or skipped.
     fn contiguous(&self, access: &Access, format: &Format) -> Option<Int> {
-        let is_native = format.scalar == Scalar::native(self.problem.precision);
-        (is_native && access.is_one_vector(&self.program.indices)).then_some(access.lanes[0].0)
+        (self.is_plain(format) && access.is_one_vector(&self.program.indices)).then_some(access.lanes[0].0)
     }
 
     /// The macro of `cl_templates/storage.cl` for one element, and its pointer arguments.
@@ -161,7 +165,11 @@ impl<'a> Printer<'a> {
         let (format, (index, guard)) = (self.format(access), access.lanes[0]);
         for suffix in &["", "_im"][..1 + usize::from(format.layout == Layout::Planar)] {
             let pointer = self.pointer(&format!("{}{suffix}", format.name), index);
-            self.guarded(guard, format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#));
+            let statement = match self.program.lanes {
+                1 => format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#),
+                _ => format!("fetch_ahead({pointer});"),
+            };
+            self.guarded(guard, statement);
         }
     }
 

@@ -6,6 +6,7 @@
 mod access;
 mod frame;
 mod index;
+mod quads;
 mod scopes;
 mod statements;
 

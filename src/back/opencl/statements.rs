@@ -37,7 +37,13 @@ impl<'a> Printer<'a> {
 
     fn block(&mut self, statements: &[Statement]) {
         self.scopes.push(HashMap::new());
-        statements.iter().for_each(|statement| self.statement(statement));
+        let quads = self.quads(statements);
+        for (place, statement) in statements.iter().enumerate() {
+            match quads.get(&place) {
+                Some(members) => self.quad(members),
+                None => self.statement(statement),
+            }
+        }
         self.scopes.pop();
     }
 
@@ -99,7 +105,7 @@ impl<'a> Printer<'a> {
         self.line(line);
     }
 
-    fn value(&self, value: Value) -> String {
+    pub fn value(&self, value: Value) -> String {
         match self.composed.get(&value) {
             Some(name) => name.clone(),
             None if value == NOTHING => "zero".into(),

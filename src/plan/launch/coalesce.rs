@@ -10,7 +10,7 @@ use crate::plan::passes::round::{Round, View};
 // Rules of thumb. A run is what neighbouring work-items access at consecutive addresses.
 
 /// On a CPU, lines of more points than this are copied in and out.
-const MOST_DIRECT_POINTS: u64 = 64;
+const MOST_DIRECT_POINTS: u64 = 16;
 /// Runs shorter than a sector divided by this always get a copying round.
 const SHORT_RUNS_IN_SECTOR: u64 = 2;
 /// Runs of this many cache lines never do.
@@ -54,7 +54,8 @@ impl Edge<'_> {
             return &[false];
         };
         if limits.is_cpu() {
-            // Lanes lie far apart here, and a butterfly's strides on top of that would thrash the cache.
+            // Lanes lie far apart here. A copy moves neighbours together, where a butterfly's strides would thrash
+            // the cache.
             let is_long = ordered.without(loops).product() > MOST_DIRECT_POINTS;
             return if self.round.held.is_some() && is_long { &[true] } else { &[false] };
         }

@@ -19,7 +19,7 @@ const PRICE_OF_INSTRUCTION: f64 = 0.004 / 1000.0;
 /// Likewise each wave of a group: where the estimate sees a tie, very large groups tend to lose.
 const PRICE_OF_WAVE: f64 = 0.0005;
 /// Points of each lane that hide the overhead of a CPU's group.
-const POINTS_ON_CPU: u64 = 256;
+const POINTS_ON_CPU: u64 = 64;
 
 pub struct Sizing {
     pub passes: Vec<Geometry>,
