@@ -3,7 +3,7 @@
 
 use super::{Emitter, Position};
 use crate::ir::index::{Int, ALWAYS};
-use crate::ir::{Element, Port, Statement};
+use crate::ir::{Element, Statement};
 use crate::plan::algorithm::shape::{Dim, End, Sizes};
 use crate::plan::passes::memory::Memory;
 use std::ops::Range;
@@ -67,13 +67,7 @@ impl Emitter<'_> {
         (iteration, count): (Int, u64),
     ) {
         let geometry = self.geometry;
-        // A callback's addresses are unknown.
-        let is_hidden = match memory.port {
-            Port::Input => self.problem.input.callback.is_some(),
-            Port::Output => self.problem.output.callback.is_some(),
-            _ => false,
-        };
-        if is_hidden || !rounds.contains(&self.round_number) {
+        if !rounds.contains(&self.round_number) {
             return;
         }
         let mut extents = geometry.pass.round_at(end).body.without(&geometry.pass.loops);

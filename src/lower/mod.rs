@@ -57,6 +57,8 @@ struct Emitter<'a> {
     round_number: usize,
     /// False for the lines that only fill up the last group. They compute on zeros and touch no buffer.
     line_exists: Condition,
+    /// The same for the spare lanes of a CPU's last vector, in a pass with a callback.
+    lane_exists: Condition,
     /// Whether the accesses to the pass's source and sink carry hints for the caches.
     hinted: [bool; 2],
     /// The guard under which the butterfly in hand loaded its twiddles early, so that they are found again.
@@ -80,6 +82,7 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, limits: &Limits, tables: 
         round,
         round_number: 0,
         line_exists: ALWAYS,
+        lane_exists: ALWAYS,
         hinted: [false; 2],
         table_guard: ALWAYS,
         loads_again: false,

@@ -38,14 +38,16 @@ pub(super) struct Handover {
 pub(super) struct RoundWork<'a> {
     pub layout: &'a RoundLayout,
     pub source: &'a Memory,
-    sink: &'a Memory,
+    pub sink: &'a Memory,
     /// The pass's own source and sink.
     pub ends: [&'a Memory; 2],
     pub is_last: bool,
     /// The group is known to have all its lines.
-    is_full: bool,
+    pub is_full: bool,
+    /// On a CPU, they are also known to differ in one loop only.
+    pub is_unbroken: bool,
     pub group: Int,
-    outer: &'a Position,
+    pub outer: &'a Position,
 }
 
 impl<'a> Emitter<'a> {
@@ -81,6 +83,7 @@ impl<'a> Emitter<'a> {
                     .loops
                     .product_for(geometry.batch_multiple().unwrap_or(1))
                     .is_multiple_of(geometry.lines),
+                is_unbroken: false,
                 layout,
                 source: memories[at],
                 sink: memories[at + 1],
@@ -240,9 +243,6 @@ impl<'a> Emitter<'a> {
         let total = self.count_of(loops);
         let indices = &mut self.code.indices;
         let first = indices.linear(&[(work.group, lines as i64), (at.get(Dim::LINE), lanes as i64)], 0);
-        let lane = indices.variable(Variable::Lane, Some(lanes));
-        let mut line = indices.linear(&[(first, 1), (lane, 1)], 0);
-        let fills = |count| loops.product_for(1).is_multiple_of(count);
         let mut line_exists = match items.dims().last() {
             _ if lines == lanes || work.is_full => ALWAYS,
             Some(Dim::LINE) if lanes == 1 => {
@@ -257,15 +257,12 @@ impl<'a> Emitter<'a> {
             }
             _ => indices.less(first, total),
         };
-        if !fills(lanes) {
-            // Spare lanes repeat the last line, and store the same values to the same places.
-            let last = indices.linear(&[(total, 1)], -1);
-            line = indices.minimum(line, last);
-        }
-        if self.limits.is_cpu() {
+        let at = if self.limits.is_cpu() {
             (exists, line_exists) = (indices.and(exists, line_exists), ALWAYS);
-        }
-        let at = self.enter_loops(loops, line, &at);
+            self.enter_lanes(work, &at)
+        } else {
+            self.enter_loops(loops, first, &at)
+        };
         let (places, guards) = match (self.round.held, self.round.mirrored()) {
             (Some(dim), _) => {
                 (0..self.round.radix()).map(|k| (at.with(dim, self.code.indices.constant(k)), ALWAYS)).unzip()

@@ -325,8 +325,8 @@ impl Emitter<'_> {
         let (slice, at) =
             if memory.port == Port::Tile { self.within_slice(at, end) } else { (ZERO, at.clone()) };
         let address = self.address(memory, &at);
-        let guard =
-            if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, self.line_exists) };
+        let exists = self.code.indices.and(self.line_exists, self.lane_exists);
+        let guard = if memory.port == Port::Tile { guard } else { self.code.indices.and(guard, exists) };
         Access {
             hinted: self.limits.device.means.cache_hints
                 && self.hinted[end as usize]

@@ -119,7 +119,8 @@ impl<'a> Printer<'a> {
             let (accessor, arguments) = self.vector_accessor(access, &format, index);
             format!("get_{accessor}({arguments})")
         } else {
-            let is_uniform = access.lanes.iter().all(|&lane| lane == (index, guard));
+            let is_uniform =
+                format.callback.is_none() && access.lanes.iter().all(|&lane| lane == (index, guard));
             let lanes = access.lanes[..if is_uniform { 1 } else { access.lanes.len() }].iter().map(
                 |&(index, guard)| {
                     if guard == NEVER {
@@ -164,7 +165,9 @@ impl<'a> Printer<'a> {
     pub(super) fn prefetch(&mut self, access: &Access) {
         let (format, (index, guard)) = (self.format(access), access.lanes[0]);
         for suffix in &["", "_im"][..1 + usize::from(format.layout == Layout::Planar)] {
-            let pointer = self.pointer(&format!("{}{suffix}", format.name), index);
+            // Most callbacks access the element that they are given.
+            let offset = format.callback.map_or(String::new(), |_| format!(" + {}_offset", format.name));
+            let pointer = self.pointer(&format!("{}{suffix}{offset}", format.name), index);
             let statement = match self.program.lanes {
                 1 => format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#),
                 _ => format!("fetch_ahead({pointer});"),

@@ -1,6 +1,7 @@
 //! What the search considers at all. Every number here is a rule of thumb.
 
 use crate::device::Device;
+use crate::plan::launch::lanes::lanes;
 use crate::plan::launch::limits::Limits;
 use crate::problem::Problem;
 
@@ -55,10 +56,10 @@ fn is_small(bytes: u64, device: &Device) -> bool {
 
 /// Numbers the ranges of batch counts within which one plan is about as good as another. They end where the search
 /// changes its mind: at a small problem, at data that stays in the cache, and as the groups come to fill the device.
-/// A CPU has one range.
+/// A CPU has one range, or two where a callback comes to be called in lanes.
 pub fn batch_range(problem: &Problem, device: &Device) -> usize {
     if device.cpu_lanes.is_some() {
-        return 0;
+        return usize::from(lanes(problem, device) > 1);
     }
     let (bytes, full) = (bytes(problem), device.compute_units * device.hardware.on_chip_bytes);
     let filled = FILLING_PARTS.map(|part| bytes > full / part);

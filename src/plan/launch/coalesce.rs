@@ -48,6 +48,10 @@ struct Edge<'a> {
 impl Edge<'_> {
     /// Whether to copy; both answers where only an estimate of the whole pass can tell.
     fn copies(&self, loops: &Sizes, limits: &Limits) -> &'static [bool] {
+        if limits.lanes > 1 && limits.calls_back(self.memory.port) && self.round.held.is_some() {
+            // A butterfly would hold the callback's code for each of its values and each lane.
+            return &[true];
+        }
         let strides = View::through(&self.memory.strides, self.stages.iter().copied()).strides;
         let ordered = self.round.body.significant().ordered_by(&strides);
         let Some(nearest) = ordered.dims().next().filter(|&dim| !loops.contains(dim)) else {

@@ -1,14 +1,11 @@
 //! What the kernels of one problem may use of one device.
 
+use super::lanes::lanes;
 use super::twiddle::TwiddlePolicy;
 use crate::device::{Device, Hardware};
 use crate::kernel::Port;
-use crate::problem::{Callback, Precision, Problem};
+use crate::problem::{Callback, Problem};
 
-/// `cl_templates/lanes.cl` goes up to this.
-const MOST_LANES: u64 = 8;
-/// Local memory that each lane needs at least, to hold a useful tile.
-const BYTES_PER_LANE: u64 = 1024;
 /// Callbacks index their local memory by work-item, and were written for clFFT's groups of this size and more.
 const CALLBACK_GROUP: u64 = 64;
 /// A callback's local memory is declared in units of this.
@@ -57,6 +54,7 @@ pub struct Limits<'a> {
     pub twiddles: TwiddlePolicy,
     /// The buffers of the input and of the output.
     planes: [usize; 2],
+    has_callback: [bool; 2],
 }
 
 impl<'a> Limits<'a> {
@@ -66,14 +64,7 @@ impl<'a> Limits<'a> {
             problem.input.callback.iter().chain(&problem.output.callback).collect();
         let users_bytes: u64 =
             callbacks.iter().map(|callback| callback.local_bytes.next_multiple_of(CALLBACK_ALIGNMENT)).sum();
-        let lanes = match device.cpu_lanes {
-            // A user's code is scalar, and must not run for the lanes past the last line.
-            Some(_) if !callbacks.is_empty() || problem.function.is_some() => 1,
-            Some(floats) if problem.precision == Precision::Double => floats / 2,
-            Some(floats) => floats,
-            None => 1,
-        };
-        let lanes = 1 << lanes.min(device.local_bytes / BYTES_PER_LANE).clamp(1, MOST_LANES).ilog2();
+        let lanes = lanes(problem, device);
         let waits = |code| problem.texts_within(code).any(|text| text.synchronises);
         let group_size = match device.cpu_lanes {
             Some(_) => 1,
@@ -93,6 +84,7 @@ impl<'a> Limits<'a> {
             batch_divisor: batch_divisor(problem, device),
             twiddles: TwiddlePolicy::new(problem, device),
             planes: [problem.input.planes(), problem.output.planes()],
+            has_callback: [problem.input.callback.is_some(), problem.output.callback.is_some()],
         }
     }
 
@@ -120,6 +112,11 @@ impl<'a> Limits<'a> {
             Port::Output => self.planes[1] as u64,
             _ => 1,
         }
+    }
+
+    /// Whether a user's callback makes the accesses.
+    pub fn calls_back(&self, port: Port) -> bool {
+        port == Port::Input && self.has_callback[0] || port == Port::Output && self.has_callback[1]
     }
 
     /// Groups are whole waves, where one fits.

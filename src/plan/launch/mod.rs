@@ -4,6 +4,7 @@
 pub mod coalesce;
 pub mod geometry;
 mod in_step;
+pub mod lanes;
 pub mod limits;
 mod padding;
 pub mod pieces;
