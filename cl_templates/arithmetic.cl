@@ -30,7 +30,8 @@ FUNCTION cx clfftx_make(part re, part im) {
 #define make(re, im) clfftx_make((part)(re), (part)(im))
 #endif
 
-#if HAS_FMA
+// Where the plan does not know that `fma` is fast, the compiler may.
+#if HAS_FMA || defined(FP_FAST_FMAF)
 #define madd(a, b, c) fma(a, (part)(b), c)
 #else
 #define madd(a, b, c) ((a) * (b) + (c))

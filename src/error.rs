@@ -26,6 +26,8 @@ impl Status {
     pub const INVALID_EVENT_WAIT_LIST: Self = Self(-57);
     pub const INVALID_OPERATION: Self = Self(-59);
     pub const INVALID_BUFFER_SIZE: Self = Self(-61);
+    /// Not OpenCL's, but NVIDIA's driver has answered too much local memory with it.
+    pub const VENDORS_FAILURE: Self = Self(-9999);
     pub const BUGCHECK: Self = Self(4096);
     pub const NOT_IMPLEMENTED: Self = Self(4097);
     pub const TRANSPOSED_NOT_IMPLEMENTED: Self = Self(4098);
@@ -131,6 +133,7 @@ impl Error {
                 | Status::INVALID_BINARY
                 | Status::INVALID_WORK_GROUP_SIZE
                 | Status::INVALID_WORK_ITEM_SIZE
+                | Status::VENDORS_FAILURE
         );
         Self { is_refusal, ..self.about(name) }
     }

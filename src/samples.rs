@@ -1,7 +1,7 @@
 //! Problems and devices from a line of text, for tests and for fitting the estimate's weights.
 #![forbid(unsafe_code)]
 
-use crate::device::{Device, Facts, IntelShape, Vendor};
+use crate::device::{Device, Driver, Facts, IntelShape, Vendor};
 use crate::problem::*;
 
 const MIB: usize = 1 << 20;
@@ -85,7 +85,17 @@ pub fn device(text: &str) -> Device {
         intel_shape: Some(IntelShape { engines, threads, narrowest }),
         ..other(Vendor::Intel, "Intel(R) Graphics", units, 64, group_size)
     };
+    let mesa = |name, units| Facts {
+        driver: Driver::Mesa,
+        fp64: false,
+        fma: false,
+        ..other(Vendor::Amd, name, units, 64, 1024)
+    };
     let facts = match name {
+        "mesa-polaris10" => mesa(name, 36),
+        "mesa-vega10" => mesa(name, 64),
+        "mesa-navi21" => mesa(name, 60),
+        "mesa-navi31" => mesa(name, 96),
         "rx580" => amd("gfx803", 64, 36),
         "radeon-vii" => amd("gfx906", 64, 60),
         "mi210" => amd("gfx90a", 64, 104),

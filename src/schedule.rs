@@ -3,7 +3,7 @@
 
 use crate::back;
 use crate::device::{Device, Forced};
-use crate::error::{failure, Result};
+use crate::error::{ensure, failure, Result};
 use crate::ir::Program;
 use crate::kernel::{Assumptions, REGIONS};
 use crate::lower;
@@ -83,6 +83,11 @@ impl Schedule {
             Plan::build(problem, usage, &limits, choices).map_err(|error| error.about("the choices"))?;
         let narrow = largest_narrow_batch(&plan, problem);
         let wide = problem.batch.count > narrow;
+        ensure!(
+            device.int64 || !wide && problem.function.is_none(),
+            NOT_IMPLEMENTED,
+            "the device has no 64-bit integers, which a spectrum function and indices beyond 2^32 need"
+        );
         if !wide {
             plan.largest_batch = plan.largest_batch.min(narrow);
         }

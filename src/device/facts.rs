@@ -45,6 +45,10 @@ pub struct Facts {
     pub memory_bytes: u64,
     pub max_allocation: u64,
     pub fp64: bool,
+    /// The embedded profile may lack them.
+    pub int64: bool,
+    /// Both the device's addresses and this process's have 64 bits.
+    pub has_wide_addresses: bool,
     /// `CL_FP_FMA` for floats. Even with it, `fma` may be a slow routine.
     pub fma: bool,
     /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`.
@@ -81,6 +85,8 @@ impl Facts {
             memory_bytes: 80 << 30,
             max_allocation: 20 << 30,
             fp64: true,
+            int64: true,
+            has_wide_addresses: true,
             fma: true,
             float_lanes: 1,
             compute_capability: Some((9, 0)),

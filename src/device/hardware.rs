@@ -11,6 +11,8 @@ pub enum Rounding {
     HalfPowers,
 }
 
+/// An H100 has 32 work-items in a wave, and 128 bytes in a cache line.
+const FITTED_BYTES_PER_ITEM: u64 = 4;
 const LEAST_HALF_POWER: u64 = 24 << 10;
 
 impl Rounding {
@@ -47,6 +49,11 @@ pub struct Hardware {
     pub register_file: u64,
     /// The most registers that a work-item can have at each number of waves on a scheduler, ascending.
     pub register_limits: &'static [u64],
+    /// The most that a work-item's data may take before the compiler spills. `None` where the weights were fitted
+    /// with that compiler, and so price its spills.
+    pub data_registers: Option<u64>,
+    /// What the compiler takes besides a tile in registers, if it is given no limit.
+    pub registers_beside_tile: u64,
     pub most_resident_groups: u64,
     pub most_resident_items: u64,
 
@@ -96,6 +103,12 @@ impl Hardware {
     /// The most local memory that a kernel can take, if `resident` groups are to fit.
     pub fn most_local_bytes(&self, resident: u64) -> u64 {
         self.local_rounding.down(self.local_bytes / resident).saturating_sub(self.group_overhead_bytes)
+    }
+
+    /// What one instruction of a wave weighs against one cache line, as a multiple of what it did where the weights
+    /// were fitted. GPUs are much alike in their arithmetic for each byte, whatever their waves and cache lines.
+    pub fn weight_of_wave(&self) -> f64 {
+        (self.wave * FITTED_BYTES_PER_ITEM) as f64 / self.cache_line_bytes as f64
     }
 
     /// The most that one work-item can have.

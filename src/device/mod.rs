@@ -6,6 +6,7 @@
 
 pub mod amount;
 mod atomics;
+mod concession;
 mod facts;
 mod hardware;
 mod known;
@@ -15,8 +16,11 @@ mod quirks;
 mod weights;
 
 pub use atomics::Atomics;
+pub use concession::Concession;
 pub use facts::{Driver, Facts, IntelShape, Vendor};
 pub use hardware::Hardware;
+#[cfg(test)]
+pub use hardware::Rounding;
 pub use means::Means;
 pub use profile::Forced;
 pub use quirks::Quirks;
@@ -32,7 +36,7 @@ const LARGEST_GROUP: u64 = 1024;
 /// The largest group that nearly every GPU takes, whatever the kernel's registers.
 const MODEST_GROUP: u64 = 256;
 /// Of a work-item. On an H100 one kernel in twenty spills, and one in two hundred more than this.
-const MOST_SPILLED_BYTES: u64 = 64;
+pub const MOST_SPILLED_BYTES: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
@@ -48,6 +52,7 @@ pub struct Device {
     pub memory_bytes: u64,
     pub max_allocation: u64,
     pub fp64: bool,
+    pub int64: bool,
     /// `fma` is known to be fast in single precision.
     pub fma: bool,
     /// The cache through which one work-group may hand data to another within a launch; 0 where that is not
@@ -81,6 +86,7 @@ impl Device {
             memory_bytes: facts.memory_bytes,
             max_allocation: facts.max_allocation,
             fp64: facts.fp64,
+            int64: facts.int64,
             fma: facts.fma && gpu.fast_fma,
             shared_cache_bytes: if gpu.means.device_fence { gpu.hardware.shared_cache_bytes } else { 0 },
             always_trails: false,
@@ -98,15 +104,8 @@ impl Device {
         Ok(device)
     }
 
-    fn portable(&self) -> Self {
-        Self {
-            local_bytes: self.local_bytes.min(self.reported_local_bytes),
-            shared_cache_bytes: 0,
-            always_trails: false,
-            means: Means::NONE,
-            quirks: Quirks::new(self.driver, Means::NONE),
-            ..self.clone()
-        }
+    pub fn portable(&self) -> Self {
+        Concession::MEANS.into_iter().fold(self.clone(), |device, concession| device.conceding(concession))
     }
 
     /// Planned as one of `family`, within both's limits.
@@ -132,6 +131,7 @@ impl Device {
             Item::Group(size) => self.group_size = self.group_size.min(size),
             Item::NoAssembly => self.means.assembly = false,
             Item::NoFp64 => self.fp64 = false,
+            Item::NoInt64 => (self.int64, self.fp64) = (false, false),
             // llvmpipe (one lane) ends a waiting loop after 65,535 rounds.
             Item::Cache(bytes) if has_vectors(facts) && self.atomics.is_some() => {
                 (self.shared_cache_bytes, self.always_trails) = (bytes, bytes > 0);
@@ -142,17 +142,45 @@ impl Device {
         }
     }
 
-    /// The device to plan for after the driver refused a kernel made for this one: first without vendor-specific
-    /// means, then with smaller groups and less local memory.
-    pub fn smaller(&self) -> Option<Self> {
-        let mut smaller = self.portable();
-        if smaller == *self && self.group_size > MODEST_GROUP {
-            smaller.group_size = MODEST_GROUP;
-        } else if smaller == *self {
-            smaller.local_bytes = (self.local_bytes / 2).max(LEAST_LOCAL_BYTES).min(self.local_bytes);
-            smaller.group_size = (self.group_size / 4).max(1);
+    pub fn conceding(&self, concession: Concession) -> Self {
+        let mut next = Self { means: concession.remaining(self.means), ..self.clone() };
+        next.quirks = Quirks::new(self.driver, next.means);
+        match concession {
+            Concession::UnreportedMemory => {
+                next.local_bytes = self.local_bytes.min(self.reported_local_bytes)
+            }
+            Concession::Trailing => (next.shared_cache_bytes, next.always_trails) = (0, false),
+            Concession::Size { group_size, local_bytes } => {
+                next.group_size = self.group_size.min(group_size);
+                next.local_bytes = self.local_bytes.min(local_bytes);
+            }
+            Concession::Assembly | Concession::InlineAssembly | Concession::RegisterLimit => {}
         }
-        (smaller != *self).then_some(smaller)
+        next
+    }
+
+    /// What to give up after a refusal: the vendor-specific means one by one, then large groups, then size at large.
+    pub fn next_concession(&self) -> Option<Concession> {
+        let sizes = [
+            Concession::Size { group_size: MODEST_GROUP, local_bytes: u64::MAX },
+            Concession::Size {
+                group_size: (self.group_size / 4).max(1),
+                local_bytes: (self.local_bytes / 2).max(LEAST_LOCAL_BYTES),
+            },
+        ];
+        Concession::MEANS.into_iter().chain(sizes).find(|&concession| self.conceding(concession) != *self)
+    }
+
+    /// What to give up if it was the size of a group that the driver refused.
+    pub fn smaller_groups(&self) -> Option<Concession> {
+        let group_size = self.group_size.next_power_of_two() / 2;
+        (group_size > 0).then_some(Concession::Size { group_size, local_bytes: u64::MAX })
+    }
+
+    /// The next plainer device.
+    #[allow(dead_code)]
+    pub fn smaller(&self) -> Option<Self> {
+        self.next_concession().map(|concession| self.conceding(concession))
     }
 
     /// The device to plan for after a kernel spilled `bytes` under a register `limit`: one without the limits that
@@ -199,9 +227,21 @@ mod tests {
     #[test]
     fn falling_back_drops_vendor_means_first_and_ends() {
         let device = Device::new(&Facts::h100(), false, "").unwrap();
-        assert_eq!(device.smaller(), Device::new(&Facts::h100(), true, "").ok());
-        let last = std::iter::successors(Some(device), Device::smaller).take(99).last().unwrap();
+        let steps: Vec<Device> = std::iter::successors(Some(device), Device::smaller).take(99).collect();
+        let concessions: Vec<_> = steps.iter().filter_map(Device::next_concession).collect();
+        assert_eq!(concessions[..5], Concession::MEANS);
+        assert_eq!(
+            (steps[5].means, steps[5].local_bytes, steps[5].group_size),
+            (Means::NONE, 48 << 10, 1024)
+        );
+        let last = steps.last().unwrap();
         assert_eq!((last.group_size, last.local_bytes, last.smaller()), (1, LEAST_LOCAL_BYTES, None));
+    }
+
+    #[test]
+    fn ptx_needs_addresses_of_64_bits() {
+        let narrow = Device::new(&Facts { has_wide_addresses: false, ..Facts::h100() }, false, "");
+        assert_eq!(narrow.ok(), Device::new(&Facts::h100(), true, "").ok());
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub enum Item {
     Group(u64),
     NoAssembly,
     NoFp64,
+    NoInt64,
     Cache(u64),
     Buffer(u64),
     Force(Forced),
@@ -33,7 +34,7 @@ pub fn parse(profile: &str) -> Result<Vec<Item>> {
         failure!(
             INVALID_ARG_VALUE,
             "CLFFTX_DEVICE_PROFILE has `{text}`; it takes gpu, cpu, local=BYTES (1024 or more), group=N, fp64=0, \
-             assembly=0, cache=BYTES, buffer=BYTES and like=NAME (one of {})",
+             int64=0, assembly=0, cache=BYTES, buffer=BYTES and like=NAME (one of {})",
             families().map(|family| family.name).collect::<Vec<_>>().join(", ")
         )
     };
@@ -51,6 +52,7 @@ fn item(text: &str) -> Option<Item> {
         ("group", Ok(size @ 1..)) => Item::Group(size),
         ("assembly", Ok(0)) => Item::NoAssembly,
         ("fp64", Ok(0)) => Item::NoFp64,
+        ("int64", Ok(0)) => Item::NoInt64,
         ("cache", Ok(bytes)) => Item::Cache(bytes),
         ("buffer", Ok(bytes)) => Item::Buffer(bytes),
         ("rank", Ok(rank)) if cfg!(feature = "tuning") => Item::Force(Forced::Rank(rank.try_into().ok()?)),

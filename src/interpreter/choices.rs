@@ -3,7 +3,7 @@
 use super::case::{check, Case};
 use super::machine::Event;
 use super::tests::seeds;
-use crate::device::Hardware;
+use crate::device::{Hardware, Rounding};
 use crate::error::{Result, Status};
 use crate::plan::algorithm::callers::Callers;
 use crate::plan::launch::limits::Limits;
@@ -216,10 +216,13 @@ fn invented(rng: &mut Rng, timed: Hardware) -> Hardware {
         schedulers: rng.choice([1, 2, 8]).unwrap(),
         register_file: 256,
         register_limits: rng.choice([&[24, 36, 64, 84, 128, 256][..], &[128]]).unwrap(),
+        data_registers: rng.choice([None, Some(40), Some(76)]).unwrap(),
         most_resident_groups: rng.choice([16, 112]).unwrap(),
         most_resident_items: 40 * wave,
         local_bytes: 64 << 10,
         group_overhead_bytes: 0,
+        reserved_bytes: 0,
+        local_rounding: rng.choice([Rounding::Multiple(512), Rounding::PowerOfTwo]).unwrap(),
         banks: rng.choice([16, 64]).unwrap(),
         bank_bytes: rng.choice([4, 8]).unwrap(),
         on_chip_bytes: 80 << 10,

@@ -11,9 +11,10 @@ use super::context::Share;
 use super::executable::{check_memory, Executable};
 use super::host_memory::{has_room_for_builds, is_large};
 use super::programs;
+use super::refusals::Retreat;
 use super::site::Site;
 use crate::device::Device;
-use crate::error::{Error, Result, Status};
+use crate::error::{Error, Result};
 use crate::log::LogLevel;
 use crate::problem::{Problem, Usage};
 use crate::schedule::Schedule;
@@ -35,41 +36,37 @@ pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<
     SCHEDULES.get_or_make(&key, bytes, || Ok(schedule))
 }
 
-/// Drivers have one status for a kernel that is too large and for a mistake in a user's code.
-fn blames_resources(error: &Error) -> bool {
-    let log = error.message.to_lowercase();
-    let words = ["too much", "exceed", "insufficient", "resources", "registers", "ptxas"];
-    error.status != Status::BUILD_PROGRAM_FAILURE || words.iter().any(|word| log.contains(word))
+fn with_retreat<T>(site: &Site, problem: &Problem, usage: Usage, act: impl FnOnce(Retreat) -> T) -> T {
+    act(Retreat {
+        refusals: &site.target.refusals,
+        has_user_code: problem.has_callback() || problem.function.is_some(),
+        plan: &|device| schedule(problem, usage, device),
+        log: &|message| site.log(LogLevel::Summary, || message),
+    })
 }
 
-/// Plans for ever smaller devices while the driver refuses the kernels. Reports the first refusal, unless
-/// something else fails on the way.
+/// Plans again while the driver refuses the kernels, or they spill.
 pub fn build(site: &Site, problem: &Problem, usage: Usage, device: &Device) -> Result<Executable> {
-    let has_user_code = problem.has_callback() || problem.function.is_some();
-    let mut device = device.clone();
-    let mut first_refusal = None;
-    loop {
-        let schedule =
-            schedule(problem, usage, &device).map_err(|error| first_refusal.take().unwrap_or(error))?;
-        let error = match realise(site, problem.batch.count, usage, &device, schedule) {
-            Ok(executable) => {
-                let Some(roomier) = executable.roomier_device(&site.target)? else { return Ok(executable) };
-                site.log(LogLevel::Summary, || "trying more registers, since a kernel spills".into());
-                device = roomier;
-                continue;
-            }
-            Err(error) => error,
-        };
-        // One more try tells a user's mistake from a vendor-specific means that does not build.
-        let is_users_mistake = has_user_code && first_refusal.is_some() && !blames_resources(&error);
-        match device.smaller().filter(|_| error.is_refusal && !is_users_mistake) {
-            Some(smaller) => device = smaller,
-            None if is_users_mistake || !error.is_refusal => return Err(error),
-            None => return Err(first_refusal.unwrap_or(error)),
-        }
-        site.log(LogLevel::Summary, || format!("trying smaller kernels after: {error}"));
-        first_refusal.get_or_insert(error);
-    }
+    let realise = |device: &Device, schedule| realise(site, problem.batch.count, usage, device, schedule);
+    let executable = with_retreat(site, problem, usage, |retreat| retreat.run(device, realise))?;
+    let Some(roomier) = executable.roomier_device(&site.target)? else { return Ok(executable) };
+    site.log(LogLevel::Summary, || "trying more registers, since a kernel spills".into());
+    build(site, problem, usage, &roomier)
+}
+
+/// What takes the place of an executable whose first launch was `refused` with `error`.
+pub fn replacement(
+    site: &Site,
+    problem: &Problem,
+    refused: &Executable,
+    error: &Error,
+) -> Option<Executable> {
+    with_retreat(site, problem, refused.usage, |retreat| {
+        let (concession, device) = retreat.step(&refused.device, &refused.schedule, error)?;
+        let mut executable = build(site, problem, refused.usage, &device).ok()?;
+        executable.on_trial = Some(concession).filter(|_| !retreat.has_user_code);
+        Some(executable)
+    })
 }
 
 fn realise(

@@ -1,6 +1,6 @@
 //! One transform: checks its buffers, picks the executable that suits them, and submits the commands.
 
-use super::build::build;
+use super::build::replacement;
 use super::cl::{self, Event, Handle, Queue, Wait};
 use super::executable::{Bindings, Executable};
 use super::plan::Plan;
@@ -8,7 +8,6 @@ use super::pool::Need;
 use super::repeat::Repeat;
 use super::request::{Events, Request, Wanted};
 use crate::error::{ensure, failure, Error, Result};
-use crate::log::LogLevel;
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
 use crate::problem::{Aliasing, Direction, Role, Scalar, Usage};
 
@@ -164,6 +163,9 @@ impl Plan {
             }
         }
         executable.has_run = true;
+        if let Some(concession) = executable.on_trial.take() {
+            self.site.target.refusals.remember(concession, false);
+        }
         if let Some(counters) = counters.as_ref().filter(|_| !executable.device.means.device_fence) {
             self.alarm.watch(queue, &counters.buffer, events.last.as_ref());
         }
@@ -184,16 +186,15 @@ impl Plan {
     /// start over; otherwise the caller gets the error, and the next enqueue the smaller kernels.
     fn recover(&mut self, position: usize, submitted: usize, error: Error) -> Result<()> {
         let refused = &self.executables[position];
-        let Some(smaller) = refused.device.smaller().filter(|_| !refused.has_run && error.is_refusal) else {
+        if refused.has_run || !error.is_refusal {
             return Err(error);
-        };
+        }
         let input_is_intact =
             refused.usage.aliasing == Aliasing::Separate || !refused.may_write_buffers(submitted);
         let can_start_over = submitted == 0 || (input_is_intact && !self.problem.has_callback());
-        self.site.log(LogLevel::Summary, || format!("trying smaller kernels after: {error}"));
-        match build(&self.site, &self.problem, refused.usage, &smaller) {
-            Ok(executable) => self.executables[position] = executable,
-            Err(_) => return Err(error),
+        match replacement(&self.site, &self.problem, refused, &error) {
+            Some(executable) => self.executables[position] = executable,
+            None => return Err(error),
         }
         can_start_over.then_some(()).ok_or(error)
     }

@@ -6,7 +6,7 @@ use super::attachment::Attachment;
 use super::cl::{self, Buffer, Handle, Program};
 use super::request::Request;
 use super::target::Target;
-use crate::device::Device;
+use crate::device::{Concession, Device};
 use crate::error::{ensure, Result};
 use crate::problem::buffers::{Attached, Planes};
 use crate::problem::{Direction, Precision, Problem, Role, Sides, Usage, MAX_BUFFERS};
@@ -65,6 +65,8 @@ pub struct Executable {
     pub counter_bytes: u64,
     /// Every launch has been accepted once, so a later failure is not about the kernels' resources.
     pub has_run: bool,
+    /// What was given up after a refused launch. It has helped if this one runs.
+    pub on_trial: Option<Concession>,
     kernels: Vec<BoundKernel>,
     _tables: Vec<Arc<Buffer>>,
 }
@@ -93,6 +95,7 @@ impl Executable {
             scratch_bytes: schedule.scratch_bytes(batch),
             schedule,
             has_run: false,
+            on_trial: None,
             kernels,
             _tables: tables,
         })

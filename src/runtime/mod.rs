@@ -19,6 +19,7 @@ mod options;
 mod plan;
 mod pool;
 mod programs;
+mod refusals;
 mod repeat;
 mod request;
 mod site;

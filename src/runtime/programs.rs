@@ -82,7 +82,8 @@ impl Build<'_> {
         let Self { context, target, kernel, options } = *self;
         let success = format!("compiled {}", kernel.name);
         if let Some(assembly) = &kernel.assembly {
-            let program = Program::with_binary(context, target.device, assembly.as_bytes());
+            // The driver reads it as a C string, whatever length it is told.
+            let program = Program::with_binary(context, target.device, &[assembly.as_bytes(), &[0]].concat());
             return self.finish(program.map_err(|error| error.of_kernel(&kernel.name))?, &success);
         }
         let compile = |source: &str| {

@@ -1,6 +1,7 @@
 //! What surrounds a kernel's body: its parameters, its preamble, and the functions that call a user's code.
 
 use super::access::scalar_name;
+use crate::device::Device;
 use crate::ir::index::Variable;
 use crate::ir::{Port, Program, Uses};
 use crate::kernel::{Argument, Assumptions, Number, REGIONS};
@@ -20,6 +21,7 @@ pub struct Frame<'a> {
     pub preamble: Vec<String>,
     pub adapters: Vec<Adapter<'a>>,
     aligned: bool,
+    int64: bool,
 }
 
 /// A function with a fixed signature that calls one of a user's.
@@ -33,8 +35,17 @@ pub struct Adapter<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(program: &Program, problem: &'a Problem, tables: &[Table], assumptions: Assumptions) -> Self {
-        let (uses, mut frame) = (Uses::of(program), Self { aligned: assumptions.aligned, ..Self::default() });
+    pub fn new(
+        program: &Program,
+        problem: &'a Problem,
+        device: &Device,
+        tables: &[Table],
+        assumptions: Assumptions,
+    ) -> Self {
+        let (uses, mut frame) = (
+            Uses::of(program),
+            Self { aligned: assumptions.aligned, int64: device.int64, ..Self::default() },
+        );
         End::BOTH.into_iter().for_each(|end| frame.add_side(problem, end, &uses));
         frame.add_scratch(&uses);
         if program.trails() {
@@ -67,6 +78,22 @@ impl<'a> Frame<'a> {
         self.parameters.push((argument, declaration));
     }
 
+    fn widest_integer(&self) -> &'static str {
+        if self.int64 {
+            "ulong"
+        } else {
+            "uint"
+        }
+    }
+
+    /// A device without 64-bit integers has addresses of 32 bits, so the lower half of a number is all of it.
+    fn number(&self, number: Number) -> String {
+        match self.int64 {
+            true => format!("numbers.s{}", number as u8),
+            false => format!("numbers.s{:x}", 2 * number as u8 + u8::from(cfg!(target_endian = "big"))),
+        }
+    }
+
     fn add_side(&mut self, problem: &'a Problem, end: End, uses: &Uses) {
         let (name, port, side) =
             end.of(("in", Port::Input, &problem.input), ("out", Port::Output, &problem.output));
@@ -80,7 +107,11 @@ impl<'a> Frame<'a> {
             (_, scalar) => scalar_name(scalar).into(),
         };
         let offset = end.of(Number::InputOffset, Number::OutputOffset);
-        self.preamble.push(format!("const ulong {name}_offset = numbers.s{};", offset as u8));
+        self.preamble.push(format!(
+            "const {} {name}_offset = {};",
+            self.widest_integer(),
+            self.number(offset)
+        ));
         for (plane, suffix) in ["", "_im"].into_iter().enumerate().take(side.planes()) {
             let argument = end.of(Argument::Input(plane), Argument::Output(plane));
             self.add(argument, format!("__global {kind} *{name}{suffix}"));
@@ -110,23 +141,27 @@ impl<'a> Frame<'a> {
                 self.add(Argument::Scratch, "__global char *scratch".into());
             }
             let offset =
-                Number::of_region(region).map_or(String::new(), |at| format!(" + numbers.s{}", at as u8));
+                Number::of_region(region).map_or(String::new(), |at| format!(" + {}", self.number(at)));
             self.preamble
                 .push(format!("__global pair *const scratch{region} = (__global pair *)(scratch{offset});"));
         }
     }
 
     fn add_numbers(&mut self, precision: Precision, uses: &Uses) {
-        self.add(Argument::Numbers, "const ulong8 numbers".into());
+        self.add(
+            Argument::Numbers,
+            format!("const {} numbers", if self.int64 { "ulong8" } else { "uint16" }),
+        );
+        let integer = self.widest_integer();
         let bits = if precision == Precision::Double { "as_double(" } else { "as_float((uint)" };
         let numbers = [
-            (uses.variables.contains(&Variable::FirstBatch), Number::FirstBatch, "ulong first_batch", "("),
-            (uses.variables.contains(&Variable::BatchCount), Number::BatchCount, "ulong batch_count", "("),
-            (uses.scale, Number::Scale, "real scale", bits),
-            (uses.sign, Number::Sign, "real orientation", bits),
+            (uses.variables.contains(&Variable::FirstBatch), Number::FirstBatch, integer, "first_batch", "("),
+            (uses.variables.contains(&Variable::BatchCount), Number::BatchCount, integer, "batch_count", "("),
+            (uses.scale, Number::Scale, "real", "scale", bits),
+            (uses.sign, Number::Sign, "real", "orientation", bits),
         ];
-        for (_, number, declaration, convert) in numbers.into_iter().filter(|number| number.0) {
-            self.preamble.push(format!("const {declaration} = {convert}numbers.s{});", number as u8));
+        for (_, number, kind, name, convert) in numbers.into_iter().filter(|number| number.0) {
+            self.preamble.push(format!("const {kind} {name} = {convert}{});", self.number(number)));
         }
     }
 

@@ -25,7 +25,7 @@ pub fn kernel(
     tables: &[Table],
     assumptions: Assumptions,
 ) -> Kernel {
-    let frame = Frame::new(program, problem, tables, assumptions);
+    let frame = Frame::new(program, problem, device, tables, assumptions);
     // NVIDIA's compiler ignores a register limit if it is told the group size.
     let (options, attribute) = match program.register_limit {
         Some(registers) => (format!("-cl-nv-maxrregcount={registers}"), String::new()),

@@ -54,9 +54,11 @@ impl<'a> Printer<'a> {
                 format!("const cx v{} = {};", value.0, self.expression(expression))
             }
             Statement::Butterfly { butterfly, inputs, first_output: Value(first) } => {
-                let listed = inputs.iter().map(|&input| self.value(input)).collect::<Vec<_>>().join(", ");
+                // Mesa keeps an array with an initialiser in memory.
+                let assign = |(k, &input)| format!(" b{first}[{k}] = {};", self.value(input));
+                let assignments: String = inputs.iter().enumerate().map(assign).collect();
                 self.composed.extend((0..inputs.len()).map(|k| (Value(first + k), format!("b{first}[{k}]"))));
-                self.line(format!("cx b{first}[] = {{{listed}}};"));
+                self.line(format!("cx b{first}[{}];{assignments}", inputs.len()));
                 format!("{}(b{first});", butterfly_name(self.program, *butterfly))
             }
             Statement::Declare(Value(number)) => {

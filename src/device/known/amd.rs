@@ -2,6 +2,7 @@
 //!
 //! The figures are from the GPU hardware specifications in ROCm's reference, and from LLVM's guide to its AMDGPU back
 //! end. `make test-compilers` compares the resident waves that follow from them with that back end's own count.
+//! What the compiler does with registers was read from that test's kernels.
 
 use super::family::{Family, Recognised, KIB};
 use super::nvidia;
@@ -16,6 +17,8 @@ const GCN: Family = Family {
         schedulers: 4,
         register_file: 256,
         register_limits: &[24, 28, 32, 36, 40, 48, 64, 84, 128, 256],
+        data_registers: Some(144),
+        registers_beside_tile: 72,
         most_resident_groups: 16,
         most_resident_items: 2560,
         local_bytes: 64 * KIB,

@@ -10,6 +10,7 @@ mod nvidia;
 mod others;
 
 use super::facts::{Facts, Vendor};
+use super::means::Means;
 pub use family::{Family, Recognised};
 
 impl Family {
@@ -28,7 +29,13 @@ pub fn recognise(facts: &Facts) -> Recognised {
     match (facts.compute_capability, facts.vendor) {
         // Tests run the GPU-shaped kernels on CPUs, where they should be those of the GPU that was timed.
         _ if facts.is_cpu => counted_by_driver(others::CPU),
-        (Some(capability), _) => counted_by_driver(nvidia::recognise(capability)),
+        (Some(capability), _) if facts.has_wide_addresses => counted_by_driver(nvidia::recognise(capability)),
+        // Our PTX, whole or inline, has addresses of 64 bits.
+        (Some(capability), _) => counted_by_driver(Family {
+            means: Means::NONE,
+            group_local_bytes: None,
+            ..nvidia::recognise(capability)
+        }),
         (_, Vendor::Amd) => amd::recognise(facts),
         (_, Vendor::Intel) => intel::recognise(facts),
         _ => counted_by_driver(others::recognise(facts)),

@@ -15,6 +15,8 @@ pub const H100: Hardware = Hardware {
     schedulers: 4,
     register_file: 512,
     register_limits: &[32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255],
+    data_registers: None,
+    registers_beside_tile: 36,
     most_resident_groups: 32,
     most_resident_items: 2048,
     local_bytes: 228 * KIB,

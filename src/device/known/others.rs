@@ -14,6 +14,7 @@ pub const UNKNOWN: Family = Family {
         wave: 64,
         register_file: 256,
         register_limits: &[32, 48, 64, 84, 128],
+        data_registers: Some(80),
         most_resident_groups: 16,
         most_resident_items: 1024,
         local_bytes: 32 * KIB,
@@ -41,6 +42,7 @@ pub const MALI: Family = Family {
         wave: 16,
         register_file: 512,
         register_limits: &[32, 64],
+        data_registers: Some(40),
         banks: 1,
         cache_line_bytes: 64,
         ..UNKNOWN.hardware

@@ -6,11 +6,15 @@ use crate::plan::launch::limits::Limits;
 use crate::problem::Problem;
 
 /// The largest radix of the first recipe, and the largest prime that gets a butterfly: on a CPU, and on a GPU.
-/// A GPU's prime is for single precision.
+/// A GPU's prime is for single precision, and takes twice the registers of its values.
 const LARGEST_RADIX: [u64; 2] = [25, 32];
-const LARGEST_PRIME: [u64; 2] = [19, 62];
+const LARGEST_PRIME: [u64; 2] = [23, 62];
 /// The largest radix in single precision that is tried where the estimate can judge it.
 const WIDEST_RADIX: u64 = 48;
+/// A butterfly's values may take the registers divided by this.
+const BUTTERFLYS_PART: u64 = 2;
+/// However few the registers, primes up to this are better than Rader's algorithm.
+const LEAST_LARGEST_PRIME: u64 = 13;
 /// One cell in this many is left for padding.
 const CELLS_PER_PAD: u64 = 33;
 /// Data of the shared cache's size divided by this takes little longer than a launch.
@@ -79,7 +83,8 @@ impl Policy {
         if (2..limits.device.group_size).contains(&limits.group_size) {
             capacity = capacity.min(limits.group_size * limits.values(CELLS_PER_ITEM));
         }
-        let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())];
+        let widest = limits.hardware.most_registers().next_power_of_two() / BUTTERFLYS_PART / limits.words();
+        let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())].min(widest);
         Self {
             is_small,
             alone: [false; 2],
@@ -87,8 +92,12 @@ impl Policy {
             local_capacity,
             least_group_points: LEAST_GROUP_POINTS.0.min(capacity.min(local_capacity) / LEAST_GROUP_POINTS.1),
             largest_radix,
-            widest_radix: limits.values(WIDEST_RADIX).max(largest_radix),
-            largest_prime: if limits.is_cpu() { LARGEST_PRIME[0] } else { limits.values(LARGEST_PRIME[1]) },
+            widest_radix: limits.values_in_registers(WIDEST_RADIX).max(largest_radix),
+            largest_prime: if limits.is_cpu() {
+                LARGEST_PRIME[0]
+            } else {
+                limits.values_in_registers(LARGEST_PRIME[1]).max(LEAST_LARGEST_PRIME)
+            },
         }
     }
 }

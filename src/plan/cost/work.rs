@@ -221,6 +221,7 @@ impl<'a> Work<'a> {
         let (Setting { holding, resident, .. }, hardware) = (setting, limits.hardware);
         let (words, registers) = (limits.words() as f64, setting.registers as f64);
         let arithmetic = if limits.words() > 2 { DoubleArithmetic } else { SingleArithmetic };
+        let crowding = limits.crowding_of_banks(holding.cells, *resident);
         for (at, (round, item)) in self.needs.rounds.iter().zip(&self.items).enumerate() {
             let (slots, at_once) = holding.slots(at, round, limits);
             let waves = (round.items * holding.lines).div_ceil(hardware.wave);
@@ -231,14 +232,16 @@ impl<'a> Work<'a> {
                 ((round.values + SPILL_MARGIN) * limits.words()).min(hardware.most_registers()) as f64;
             let lacking = (wanted - registers).max(SPILL_MARGIN as f64 + words - spare).max(0.0);
             let discomfort = (1.0 - spare / (COMFORT.0 + COMFORT.1 * words)).max(0.0);
-            let (waves, exchanges) = (waves as f64, waves as f64 * item.exchanged * words);
+            let waves = waves as f64 * hardware.weight_of_wave();
+            let exchanges = waves * item.exchanged * words;
             let instructions = item.arithmetic
                 + EXCHANGE_INSTRUCTIONS * item.exchanged * holding.pieces.min(2) as f64
                 + item.table_loads
                 + ITEM_INSTRUCTIONS;
             let is_ragged_copy = item.is_ragged && round.values <= 2 && holding.lines > 1;
             amounts.add(arithmetic, waves * item.arithmetic);
-            amounts.add(Exchanges, exchanges);
+            amounts
+                .add(Exchanges, exchanges * if item.is_ragged || self.is_columnar { 1.0 } else { crowding });
             amounts.add(ColumnExchanges, exchanges * f64::from(self.is_columnar));
             amounts.add(RaggedExchanges, exchanges * f64::from(item.is_ragged && !self.is_columnar));
             amounts.add(PiecewiseExchanges, exchanges * f64::from(holding.pieces > 1));
@@ -251,6 +254,12 @@ impl<'a> Work<'a> {
             amounts.add(Imbalance, waves * instructions * idle);
             amounts.add(Sequence, slots as f64 * instructions);
             amounts.add(Cramped, slots as f64 * instructions * discomfort);
+            let loaded_words = at_once * round.loaded * limits.words();
+            if limits.spills(loaded_words) {
+                // They go to memory and come back.
+                let bytes = 2 * 4 * loaded_words * round.items * holding.lines;
+                amounts.add(MemoryTraffic, (bytes / hardware.cache_line_bytes) as f64);
+            }
             amounts.add(Spills, waves * lacking);
             if at == 0 {
                 let is_prefetched = limits.device.means.prefetch && !self.is_columnar && !setting.cached[1];

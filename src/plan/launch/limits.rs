@@ -12,6 +12,10 @@ const CALLBACK_GROUP: u64 = 64;
 const CALLBACK_ALIGNMENT: u64 = 16;
 /// Local memory for the ticket of passes that trail each other, with the gap that aligns the tile after it.
 const TICKET_BYTES: u64 = 64;
+/// The planner's rules of thumb let a work-item's data take up to this many registers.
+const USUAL_DATA_REGISTERS: u64 = 192;
+/// Without padding, about one access in four has all its work-items in one pair of banks.
+const CONFLICTS_PER_BANK: f64 = 0.1;
 /// The documented bound.
 const MOST_SCRATCH_BYTES: u64 = 256 << 20;
 /// So many transforms fill a group however short they are.
@@ -106,6 +110,17 @@ impl<'a> Limits<'a> {
         singles * 2 / self.words()
     }
 
+    /// The same for a rule of thumb about one work-item, which shrinks with the registers that its data may take.
+    pub fn values_in_registers(&self, singles: u64) -> u64 {
+        let registers = self.hardware.data_registers.unwrap_or(USUAL_DATA_REGISTERS);
+        self.values(singles) * registers / USUAL_DATA_REGISTERS
+    }
+
+    /// Whether so many words of data are known to make this GPU's compiler spill.
+    pub fn spills(&self, words: u64) -> bool {
+        self.hardware.data_registers.is_some_and(|most| words > most)
+    }
+
     pub fn planes(&self, port: Port) -> u64 {
         match port {
             Port::Input => self.planes[0] as u64,
@@ -129,9 +144,28 @@ impl<'a> Limits<'a> {
         if self.is_cpu() {
             return 1;
         }
-        let by_memory =
-            self.hardware.resident_by_memory(cells * self.complex_bytes + reserved_bytes(self.device));
-        by_memory.max(1).min(self.hardware.resident_by_registers(group_size, registers))
+        let by_registers = self.hardware.resident_by_registers(group_size, registers);
+        let fitting = |cells: u64| {
+            let bytes = cells * self.complex_bytes + reserved_bytes(self.device);
+            self.hardware.resident_by_memory(bytes).max(1).min(by_registers)
+        };
+        // Room for padding is worth a group, but not half of them.
+        let (dense, padded) = (fitting(cells), fitting(cells + 1));
+        if 2 * padded > dense {
+            padded
+        } else {
+            dense
+        }
+    }
+
+    /// By how much conflicts of banks slow the exchanges of rows whose strides are powers of two.
+    pub fn crowding_of_banks(&self, cells: u64, resident: u64) -> f64 {
+        let can_pad = cells < self.most_cells(resident).min(self.local_cells);
+        if can_pad {
+            1.0
+        } else {
+            1.0 + self.hardware.banks as f64 * CONFLICTS_PER_BANK
+        }
     }
 
     /// The most cells that each of `resident` groups can have.

@@ -80,6 +80,7 @@ impl Limits<'_> {
             return 0;
         }
         let of_item = self.hardware.most_registers() * EIGHTHS_FOR_DATA / 8 / self.words();
+        let of_item = of_item.min(self.values_in_registers(MOST_KEPT_VALUES));
         let through_local = local_cells * (PIECES[PIECES.len() - 1] - 1);
         self.unit_cells_in_registers().min(self.group_size * of_item).min(through_local)
     }

@@ -137,7 +137,7 @@ impl<'a> Needs<'a> {
         let kept_words = self.rounds.windows(2).zip(self.cuts()).map(kept_reals).max()? * limits.words() / 2;
         let holding =
             Holding { lines, group_size, in_registers: 0, two_arrays: false, cells, pieces, kept_words };
-        (cells <= limits.local_cells).then_some(holding)
+        (cells <= limits.local_cells && !limits.spills(kept_words)).then_some(holding)
     }
 
     /// `lines` counts vectors of lines. `None` if they do not fit.
@@ -148,7 +148,8 @@ impl<'a> Needs<'a> {
         let in_registers = registers.saturating_sub(SPARE_REGISTERS) / limits.words();
         let rearranging = self.rounds.iter().filter(|round| round.rearranges);
         let held = rearranging.map(|round| (round.items * lines).div_ceil(group_size) * round.values).max();
-        let two_arrays = held.is_some_and(|held| limits.is_cpu() || held > limits.values(MOST_HELD_VALUES));
+        let two_arrays =
+            held.is_some_and(|held| limits.is_cpu() || held > limits.values_in_registers(MOST_HELD_VALUES));
         let cells = ((self.cells << u32::from(two_arrays)) + self.zero_bins).saturating_mul(lines);
         (cells <= limits.local_cells).then_some(Holding {
             lines,

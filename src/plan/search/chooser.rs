@@ -326,7 +326,13 @@ impl<'a> Chooser<'a> {
 
     fn radices(&self, length: u64, largest: u64) -> Vec<u64> {
         let mut radices = divisors(length, largest.max(self.prices.policy.largest_prime));
-        radices.retain(|&radix| radix <= largest || prime_factors(radix).len() == 1);
+        radices.retain(|&radix| {
+            if prime_factors(radix).len() == 1 {
+                radix <= self.prices.policy.largest_prime
+            } else {
+                radix <= largest
+            }
+        });
         radices
     }
 

@@ -162,7 +162,8 @@ impl Held<'_> {
         let (Holding { kept_words, group_size, .. }, hardware) = (self.holding, limits.hardware);
         let resident = |registers| hardware.resident_by_registers(group_size, registers);
         let is_free = limits.device.means.register_limit;
-        let taken = hardware.register_limits[limit_place(kept_words + UNLIMITED_REGISTERS, limits)];
+        let taken =
+            hardware.register_limits[limit_place(kept_words + hardware.registers_beside_tile, limits)];
         let (own, given) = (resident(taken).max(1), resident(registers));
         kept_words + SPILL_MARGIN <= registers && (is_free || own == given || own > given && !is_alone)
     }

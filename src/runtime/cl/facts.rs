@@ -70,6 +70,8 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
         memory_bytes: about(CL_DEVICE_GLOBAL_MEM_SIZE).value()?,
         max_allocation: about(CL_DEVICE_MAX_MEM_ALLOC_SIZE).value()?,
         fp64: has("cl_khr_fp64"),
+        int64: about(CL_DEVICE_PROFILE).text()? != "EMBEDDED_PROFILE" || has("cles_khr_int64"),
+        has_wide_addresses: about(CL_DEVICE_ADDRESS_BITS).value::<u32>()? == 64 && usize::BITS == 64,
         fma: about(CL_DEVICE_SINGLE_FP_CONFIG).value::<u64>()? & CL_FP_FMA != 0,
         float_lanes: about(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).value::<u32>()?.into(),
         compute_capability,
