@@ -109,7 +109,7 @@ demo:
 
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
--include c_tests/released/released.mk src/ptxas/ptxas.mk bench/weights/weights.mk c_tests/platforms/platforms.mk
+-include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk bench/weights/weights.mk c_tests/platforms/platforms.mk
 
 test-rust:
 	$(CARGO) test --workspace

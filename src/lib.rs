@@ -75,6 +75,8 @@ mod api;
 mod ffi;
 
 #[cfg(test)]
+mod compilers;
+#[cfg(test)]
 mod interpreter;
 #[cfg(test)]
 mod layers;

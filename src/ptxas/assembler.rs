@@ -22,18 +22,24 @@ fn shared_bytes(text: &str) -> u64 {
     declarations.map(|line| line.split(['[', ']']).nth(1).unwrap().parse::<u64>().unwrap()).sum()
 }
 
-/// The same instructions, with the tile's size left to the launch.
-fn with_dynamic_tile(text: &str) -> String {
+/// The same instructions, with the size of a large tile left to the launch.
+pub fn within_static_limit(text: &str) -> String {
+    if shared_bytes(text) <= STATIC_SHARED_BYTES {
+        return text.into();
+    }
     let declaration =
         text.lines().find(|line| line.starts_with(".shared ") && line.contains(" tile[")).unwrap();
     let (head, _) = declaration.split_once('[').unwrap();
     text.replace(declaration, "").replace(".entry ", &format!(".extern {head}[];\n.entry "))
 }
 
+pub fn program() -> PathBuf {
+    std::env::var_os("PTXAS").expect("PTXAS names the assembler; run `make test-ptxas`").into()
+}
+
 impl Assembler {
     pub fn new() -> Self {
-        let program = std::env::var_os("PTXAS").expect("PTXAS names the assembler; run `make test-ptxas`");
-        Self { program: program.into(), kernels: 0, large_kernels: 0 }
+        Self { program: program(), kernels: 0, large_kernels: 0 }
     }
 
     /// All that this `ptxas` knows.
@@ -53,8 +59,7 @@ impl Assembler {
     /// declared as dynamic here: that checks every instruction, but not whether a driver takes the declaration.
     pub fn assemble(&mut self, name: &str, text: &str, (major, minor): Architecture) {
         let is_large = shared_bytes(text) > STATIC_SHARED_BYTES;
-        let (text, target) =
-            (if is_large { with_dynamic_tile(text) } else { text.into() }, format!("{major}{minor}"));
+        let (text, target) = (within_static_limit(text), format!("{major}{minor}"));
         self.kernels += 1;
         self.large_kernels += usize::from(is_large);
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("build/kernel.ptx");

@@ -2,7 +2,7 @@
 //! and shows that the text is valid there, not that it computes the right thing.
 #![forbid(unsafe_code)]
 
-mod assembler;
+pub mod assembler;
 mod coverage;
 
 use crate::device::{Device, Facts};
