@@ -18,6 +18,9 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Werror
 
+# Tests and benchmarks neither read nor write the user's tuning file.
+export CLFFTX_TUNING_FILE = off
+
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all install uninstall stage demo test test-programs test-rust test-crate test-demo lint clean
@@ -109,7 +112,8 @@ demo:
 
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
--include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk bench/weights/weights.mk c_tests/platforms/platforms.mk
+-include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk c_tests/platforms/platforms.mk
+-include bench/weights/weights.mk bench/tuning/tuning.mk
 
 test-rust:
 	$(CARGO) test --workspace

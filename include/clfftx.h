@@ -217,10 +217,74 @@ CLFFTAPI clfftStatus clfftxEnqueueTimedTransform(clfftPlanHandle plan, clfftDire
 /* A status: the device computes wrongly. clfftxGetErrorMessage says how. */
 #define CLFFTX_WRONG_RESULT ((clfftStatus)4352)
 
+/* With verification, a bake first runs the kernels on private buffers and a
+ * private queue, and checks the result. Wrong kernels are replaced by plainer
+ * ones; if none is right, the status is CLFFTX_WRONG_RESULT. CLFFTX_VERIFY=1 in
+ * the environment switches it on for every plan, whatever is set here. */
+CLFFTAPI clfftStatus clfftxSetPlanVerification(clfftPlanHandle plan, cl_bool isOn);
+CLFFTAPI clfftStatus clfftxGetPlanVerification(clfftPlanHandle plan, cl_bool *isOn);
+
+typedef enum clfftxVerdict_ {
+    CLFFTX_UNCHECKED = 0,             /* not asked for, a user's code, or no memory; CLFFTX_PASSES says which */
+    CLFFTX_MATCHES_OTHER_KERNELS = 1, /* where the host does not compute the transform, as for a very long one */
+    CLFFTX_MATCHES_HOST = 2
+} clfftxVerdict;
+
+/* What is known of a baked plan's kernels. */
+CLFFTAPI clfftStatus clfftxGetPlanVerdict(clfftPlanHandle plan, clfftxVerdict *verdict);
+
+/* ---- Tuning ----
+ *
+ * These calls time plans on the queue's device, check their results, and store
+ * the fastest in the user's tuning file, from which every later bake takes
+ * them. They use buffers and a queue of their own, and never run a user's code.
+ * Each result is stored as soon as it is known. If one plan cannot be tuned, the
+ * others still are, and the first such failure is returned. */
+
+/* The library fills it, and may add fields at its end. It and its strings last
+ * until the observer returns. */
+typedef struct clfftxProgress_ {
+    size_t size;
+    double fraction;     /* an estimate, from 0 to 1 */
+    const char *subject; /* what is being tuned, for people */
+    /* NULL while the subject is being tuned. Then, once, what was decided or
+     * why it failed; only that call has the fields below. */
+    const char *outcome;
+    clfftStatus status;
+    /* Of one enqueue; for the device, a geometric mean. 0 if it was not timed. */
+    double secondsBefore;
+    double secondsAfter;
+    size_t triedCount; /* distinct plans that were run */
+    size_t wrongCount; /* those of them that gave a wrong result */
+} clfftxProgress;
+
+/* NULL stands for one of all zeros. */
+typedef struct clfftxTuning_ {
+    size_t size;
+    /* Seconds after which nothing more is built. 0: a minute for the device,
+     * and no limit for plans. */
+    double timeLimit;
+    /* May be NULL. It is called on this thread between the steps. A result
+     * other than 0 stops tuning as the time limit does. */
+    int(CL_CALLBACK *observer)(const clfftxProgress *progress, void *userData);
+    void *userData;
+} clfftxTuning;
+
+/* For these plans' settings, and batches like theirs. They need not be baked,
+ * and use the results from their next call on; ask anew for the size of a
+ * temporary buffer. */
+CLFFTAPI clfftStatus clfftxTunePlans(size_t count, const clfftPlanHandle *plans, cl_command_queue queue,
+                                     const clfftxTuning *tuning);
+/* For the plans in a file that CLFFTX_RECORD_FILE or `clfftx run` has filled.
+ * On Windows the path is UTF-8. */
+CLFFTAPI clfftStatus clfftxTuneRecorded(const char *path, cl_command_queue queue, const clfftxTuning *tuning);
+/* For every plan that has no result of its own. */
+CLFFTAPI clfftStatus clfftxTuneDevice(cl_command_queue queue, const clfftxTuning *tuning);
+
 /* ---- A plan in words ---- */
 
 typedef enum clfftxTopic_ {
-    CLFFTX_PASSES = 0,  /* passes, memory traffic, tables and scratch */
+    CLFFTX_PASSES = 0,  /* origin, passes, memory traffic, tables and scratch */
     CLFFTX_KERNELS = 1, /* the generated OpenCL C */
     CLFFTX_DEVICE = 2   /* what the planner uses of the device */
 } clfftxTopic;

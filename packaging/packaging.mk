@@ -19,7 +19,7 @@ install_package = for file in $(call package_files,$(1)); do \
         install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/$${file\#*:}" || exit; done
 
 .PHONY: install-packaging uninstall-packaging dist dist-all $(PLATFORMS:%=dist-%) $(PLATFORMS:%=build-%)
-.PHONY: test-tool test-run test-packages test-clone test-docs
+.PHONY: test-tool test-tune test-run test-packages test-clone test-docs
 all build/stage.stamp: $(TOOL)
 install: install-packaging
 uninstall: uninstall-packaging
@@ -55,10 +55,13 @@ $(PLATFORMS:%=dist-%): dist-%: build-%
 dist-windows-i686: build-windows-x86_64
 dist-windows-x86_64: build-windows-i686
 
-TEST_TARGETS += test-tool test-run test-packages test-clone test-docs
+TEST_TARGETS += test-tool test-tune test-run test-packages test-clone test-docs
 
 test-tool: build/stage.stamp
 	tool/tests/commands.sh
+
+test-tune: build/stage.stamp
+	tool/tests/tune.sh
 
 test-run: build/stage.stamp build/examples/legacy_dlopen
 	tool/tests/run.sh

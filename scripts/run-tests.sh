@@ -3,6 +3,7 @@
 # Usage: run-tests.sh JOBS TARGET...
 set -u
 logs=build/logs
+export CLFFTX_TUNING_FILE=off
 
 if [ "$1" = --one ]; then
     start=$(date +%s)

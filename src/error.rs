@@ -31,6 +31,8 @@ impl Status {
     pub const BUGCHECK: Self = Self(4096);
     pub const NOT_IMPLEMENTED: Self = Self(4097);
     pub const TRANSPOSED_NOT_IMPLEMENTED: Self = Self(4098);
+    pub const FILE_NOT_FOUND: Self = Self(4099);
+    pub const FILE_CREATE_FAILURE: Self = Self(4100);
     pub const INVALID_PLAN: Self = Self(4102);
     pub const DEVICE_NO_DOUBLE: Self = Self(4103);
     pub const DEVICE_MISMATCH: Self = Self(4104);
@@ -61,6 +63,8 @@ pub enum ErrorKind {
     Bug,
     /// The device computes a wrong result: every form of a plan failed its verification, or an earlier job failed.
     WrongResult,
+    /// A file of plans cannot be read, or the tuning file cannot be written.
+    File,
 }
 
 /// A failure. It displays its cause in words.
@@ -104,6 +108,7 @@ impl Error {
             }
             Status::BUILD_PROGRAM_FAILURE | Status::INVALID_BINARY => ErrorKind::Build,
             Status::WRONG_RESULT => ErrorKind::WrongResult,
+            Status::FILE_NOT_FOUND | Status::FILE_CREATE_FAILURE => ErrorKind::File,
             Status::BUGCHECK => ErrorKind::Bug,
             _ => ErrorKind::Driver,
         }

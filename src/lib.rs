@@ -23,6 +23,8 @@
 //! | Pad with zeros, or crop | [`Window`] |
 //! | Store halves or integers | [`Transform::storage`] |
 //! | Convolve or correlate in one job | [`Convolution`] |
+//! | Check each plan on an unknown driver | [`Options::verify`] |
+//! | Find the fastest plans by measurement | [`Tuner`] |
 //! | Run OpenCL C of your own within the transform | [`SpectrumFunction`] and [`Callback`] |
 //!
 //! Forward has the minus sign and no scale; backward divides by N. The first axis is the contiguous one.
@@ -49,7 +51,6 @@ mod math;
 
 mod problem;
 
-#[cfg(any(test, feature = "reference"))]
 #[doc(hidden)]
 pub mod reference;
 
@@ -90,14 +91,15 @@ mod snapshots;
 #[doc(hidden)]
 pub mod tuning;
 
-pub use api::{Data, Device, Element, Job, Plan, Timing};
+pub use api::{Data, Device, Element, Job, Plan, Timing, Tuner};
 pub use error::{Error, ErrorKind, Result};
 pub use log::LogLevel;
 pub use problem::{
     Callback, Convolution, Direction, Kind, Loop, Precision, Role, Scalar, SpectrumFunction, Transform,
     UserCode, Window,
 };
-pub use runtime::{Options, Topic};
+pub use runtime::tuner::{Progress, Tuned};
+pub use runtime::{Options, Topic, Verdict};
 
 /// For the tool, which cannot use opencl3's calls either.
 #[cfg(feature = "reference")]

@@ -1,4 +1,4 @@
-//! The transforms on the host, in f64, from rustfft and the definitions alone. Tests and the tool judge by it.
+//! The transforms on the host, in f64, from rustfft and the definitions alone. Verification, the tests and the tool judge by it.
 #![forbid(unsafe_code)]
 
 use num_complex::Complex64 as Complex;

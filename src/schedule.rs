@@ -8,7 +8,6 @@ use crate::ir::Program;
 use crate::kernel::{Assumptions, REGIONS};
 use crate::lower;
 use crate::plan::algorithm::shape::{Dim, End};
-use crate::plan::cost::policy::batch_range;
 use crate::plan::launch::limits::Limits;
 use crate::plan::launch::scratch::ScratchNeeds;
 use crate::plan::{search, Choices, Plan};
@@ -16,11 +15,22 @@ use crate::problem::{Aliasing, Problem, Usage};
 
 pub use crate::kernel::{Argument, Kernel, ALARM_WORD};
 pub use crate::plan::algorithm::table::Table;
+pub use crate::plan::cost::policy::batch_range;
 
 /// Indices below this fit 32 bits, with room for the work-items that fill up the last group.
 const NARROW_LIMIT: u64 = (1 << 32) - (1 << 20);
 /// The plans among which `Forced::Rank` picks.
 const RANKS: usize = 32;
+/// A trial has at least so many points, and at most so many for the sake of filling its groups.
+const TRIAL_POINTS: [u64; 2] = [1 << 16, 1 << 20];
+
+/// The texts of up to `count` choices, the search's best first.
+pub fn best_choices(problem: &Problem, usage: Usage, device: &Device, count: usize) -> Result<Vec<String>> {
+    Ok(search::best(problem, usage, &Limits::new(problem, device), count)?
+        .iter()
+        .map(Choices::to_string)
+        .collect())
+}
 
 /// Each launch must wait for the one before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,6 +132,23 @@ impl Schedule {
     /// Whether it also solves it about as fast as a new schedule would. `device` is the one that it was made for.
     pub fn suits(&self, problem: &Problem, device: &Device) -> bool {
         self.serves(problem) && batch_range(problem, device) == self.batch_range
+    }
+
+    pub fn choices(&self) -> String {
+        self.plan.choices.to_string()
+    }
+
+    /// A batch, no larger than the problem's, that takes every path through the kernels: it fills some groups, leaves
+    /// the last one ragged, makes trailing passes overlap, and goes round their ring.
+    pub fn telling_batch(&self, problem: &Problem) -> u64 {
+        let [least, most] = TRIAL_POINTS.map(|points| points / problem.points_of_one());
+        let lines = self.plan.launches.iter().flat_map(|launch| &launch.passes).map(|pass| pass.lines).max();
+        let filling = least.max(most.min(2 * lines.unwrap_or(1)));
+        let trails = self.plan.launches.iter().filter_map(|launch| launch.trail.as_ref());
+        let trailing =
+            trails.map(|trail| (trail.ring.unwrap_or(trail.few_slabs()) + 2).div_ceil(trail.slabs.count(1)));
+        let batch = trailing.fold(if filling > 2 { filling | 1 } else { 2 }, u64::max);
+        batch.next_multiple_of(self.plan.scratch.batch_multiple).min(problem.batch.count)
     }
 
     pub fn scratch_bytes(&self, batch: u64) -> u64 {

@@ -18,6 +18,7 @@ static int passes(const Case *test) {
 int run_cases(int argc, char **argv, const Case *cases, size_t count) {
     int passed = 0, failed = 0;
     unsetenv("CLFFT_CACHE_PATH");
+    setenv("CLFFTX_TUNING_FILE", "off", 1);
     for (size_t c = 0; c < count; c++) {
         int wanted = argc == 1;
         for (int a = 1; a < argc; a++) wanted |= strcmp(argv[a], cases[c].name) == 0;

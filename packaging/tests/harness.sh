@@ -2,6 +2,7 @@
 # For the shell tests of the tool, the examples, the packages and the docs. They start in the checkout,
 # and go on in a temporary folder outside it.
 set -eu
+export CLFFTX_TUNING_FILE=off
 root=$PWD
 # shellcheck disable=SC2034 # For the scripts that source this one.
 stage=$root/build/stage

@@ -2,6 +2,9 @@
 
 use std::env::var_os;
 use std::ffi::OsString;
+use std::path::PathBuf;
+
+use etcetera::base_strategy::{choose_native_strategy, BaseStrategy};
 
 use crate::log::{Log, LogLevel};
 use crate::runtime::Options;
@@ -13,6 +16,18 @@ fn variable(name: &str) -> Option<OsString> {
 
 pub fn text(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+fn is_on(name: &str) -> bool {
+    text(name).is_some_and(|setting| setting != "0")
+}
+
+fn tuning_file() -> Option<PathBuf> {
+    match variable("CLFFTX_TUNING_FILE") {
+        Some(setting) if setting.eq_ignore_ascii_case("off") || setting == "0" => None,
+        Some(path) => Some(path.into()),
+        None => Some(choose_native_strategy().ok()?.data_dir().join("clfftx").join("tuning.jsonl")),
+    }
 }
 
 impl Log {
@@ -37,14 +52,20 @@ impl Options {
     /// | `CLFFT_CACHE_PATH` | [`cache_folder`](Self::cache_folder) |
     /// | `CLFFTX_PORTABLE=1` | [`portable`](Self::portable) |
     /// | `CLFFTX_DEVICE_PROFILE` | [`device_profile`](Self::device_profile) |
+    /// | `CLFFTX_VERIFY=1` | [`verify`](Self::verify) |
+    /// | `CLFFTX_TUNING_FILE` | [`tuning_file`](Self::tuning_file), or `off`. Unset, it is `clfftx/tuning.jsonl` in the user's data folder |
+    /// | `CLFFTX_RECORD_FILE` | [`record_file`](Self::record_file) |
     /// | `CLFFTX_LOG=1` or `2` | [`log_level`](Self::log_level) |
     /// | `CLFFTX_LOG_FILE` | [`log_file`](Self::log_file); alone, it implies `CLFFTX_LOG=1` |
     pub fn from_env() -> Self {
         Self {
             cache_folder: variable("CLFFT_CACHE_PATH").map(Into::into),
             dump_folder: None,
-            portable: text("CLFFTX_PORTABLE").is_some_and(|setting| setting != "0"),
+            portable: is_on("CLFFTX_PORTABLE"),
             device_profile: text("CLFFTX_DEVICE_PROFILE").unwrap_or_default(),
+            verify: is_on("CLFFTX_VERIFY"),
+            tuning_file: tuning_file(),
+            record_file: variable("CLFFTX_RECORD_FILE").map(Into::into),
             log: Log::from_env(),
         }
     }

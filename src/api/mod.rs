@@ -11,9 +11,11 @@ mod plan;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod tuner;
 
 pub use device::Device;
 pub use element::Element;
 pub use job::{Data, Job};
 pub use plan::{check_device, Plan};
 pub use timing::Timing;
+pub use tuner::Tuner;

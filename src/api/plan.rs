@@ -12,7 +12,7 @@ use super::timing::Timing;
 use crate::error::{ensure, failure, Result};
 use crate::problem::{Problem, Role, Transform};
 use crate::runtime::cl::{self, Handle, Queue};
-use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Wanted};
+use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Verdict, Wanted};
 
 /// A [`Transform`] with its kernels built for one device. The transform gives the sign, scale and layout.
 ///
@@ -51,7 +51,7 @@ impl Plan {
     }
 
     /// A plan for your buffers, in the queue's context and on its device. Any queue that has both may run it.
-    /// It enqueues nothing, and retains the context but not the queue.
+    /// It enqueues nothing there, and retains the context but not the queue.
     pub fn on_queue(queue: &CommandQueue, transform: &Transform, options: &Options) -> Result<Self> {
         let share = Share::of(Queue::context_of(queue.into())?)?;
         let device = Queue::of(&share.context, queue.into())?.device()?;
@@ -105,6 +105,11 @@ impl Plan {
     /// The plan in words, for people. The wording may change.
     pub fn describe(&self, topic: Topic) -> Result<String> {
         self.runtime().describe(topic)
+    }
+
+    /// What [verification](Options::verify) has found of the kernels that the plan has built so far.
+    pub fn verdict(&self) -> Result<Verdict> {
+        self.runtime().verdict()
     }
 
     /// Checks the job's buffers, and queues its launches without flushing or waiting. Nothing is queued if a check

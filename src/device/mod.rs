@@ -4,6 +4,7 @@
 //! its `Quirks`. A profile may then lower single limits.
 #![forbid(unsafe_code)]
 
+mod adjustments;
 pub mod amount;
 mod atomics;
 mod concession;
@@ -15,6 +16,7 @@ mod profile;
 mod quirks;
 mod weights;
 
+pub use adjustments::Adjustments;
 pub use atomics::Atomics;
 pub use concession::Concession;
 pub use facts::{Driver, Facts, IntelShape, Vendor};
@@ -65,7 +67,7 @@ pub struct Device {
     pub hardware: Hardware,
     pub means: Means,
     pub quirks: Quirks,
-    /// Only builds with the `tuning` feature set it.
+    /// Set for a tuned plan, and by profiles in builds with the `tuning` feature.
     pub forced: Option<Forced>,
     driver: Driver,
 }
@@ -102,6 +104,10 @@ impl Device {
         }
         profile::parse(profile)?.into_iter().for_each(|item| device.apply(item, facts));
         Ok(device)
+    }
+
+    pub fn forcing(&self, forced: Option<Forced>) -> Self {
+        Self { forced, ..self.clone() }
     }
 
     pub fn portable(&self) -> Self {
@@ -178,7 +184,6 @@ impl Device {
     }
 
     /// The next plainer device.
-    #[allow(dead_code)]
     pub fn smaller(&self) -> Option<Self> {
         self.next_concession().map(|concession| self.conceding(concession))
     }

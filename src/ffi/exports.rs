@@ -2,10 +2,11 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use opencl3::types::{cl_command_queue, cl_context, cl_event, cl_float, cl_mem, cl_uint, cl_ulong};
+use opencl3::types::{cl_bool, cl_command_queue, cl_context, cl_event, cl_float, cl_mem, cl_uint, cl_ulong};
 
 use super::guard::{guard, last_failure};
 use super::pointers::FromC;
+use super::tuning::{self, clfftxTuning, clfftxVerdict};
 use super::types::*;
 use super::{extensions, library, plans, properties};
 use crate::problem::Role;
@@ -170,6 +171,13 @@ under_clfftx! {
         wait_events: *const cl_event, first: *mut cl_event, last: *mut cl_event, inputs: *mut cl_mem,
         input_offset: usize, outputs: *mut cl_mem, output_offset: usize, temporary: cl_mem
     ) => plans::enqueue_timed;
+    SetPlanVerification(plan: clfftPlanHandle, is_on: cl_bool) => tuning::set_verification;
+    GetPlanVerification(plan: clfftPlanHandle, is_on: *mut cl_bool) => tuning::verification;
+    GetPlanVerdict(plan: clfftPlanHandle, verdict: *mut clfftxVerdict) => tuning::verdict;
+    TunePlans(count: usize, plans: *const clfftPlanHandle, queue: cl_command_queue, tuning: *const clfftxTuning)
+        => tuning::tune_plans;
+    TuneRecorded(path: *const c_char, queue: cl_command_queue, tuning: *const clfftxTuning) => tuning::tune_recorded;
+    TuneDevice(queue: cl_command_queue, tuning: *const clfftxTuning) => tuning::tune_device;
     DescribePlan(plan: clfftPlanHandle, topic: clfftxTopic, capacity: usize, text: *mut c_char, needed: *mut usize)
         => extensions::describe;
 }

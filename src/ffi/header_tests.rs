@@ -10,6 +10,7 @@ use super::exports::{CLFFTX_DECLARATIONS, CLFFT_DECLARATIONS};
 use super::extensions::{KINDS, STORAGES, TOPICS};
 use super::library::DUMP_PROGRAMS;
 use super::settings::code;
+use super::tuning::{clfftxProgress, clfftxTuning, VERDICTS};
 use super::types::*;
 use crate::error::Status;
 use crate::problem::{Role, Scalar, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
@@ -90,6 +91,8 @@ fn the_headers_agree_with_the_structs_and_constants() {
     let mut facts = Vec::from(layouts! {
         clfftSetupData { major, minor, patch, debugFlags }
         clfftxAxis { size, length, inStride, outStride }
+        clfftxTuning { size, timeLimit, observer, userData }
+        clfftxProgress { size, fraction, subject, outcome, status, secondsBefore, secondsAfter, triedCount, wrongCount }
         clfftxWindow { size, start, count, tail }
         clfftxSpectrumFunction { size, name, source, bufferCount, buffers }
         clfftxConvolution {
@@ -140,7 +143,12 @@ fn the_headers_agree_with_the_structs_and_constants() {
         let names = names.trim_matches(['[', ']']).split(", ");
         facts.extend(names.map(|name| format!("CLFFTX_{}", name.to_uppercase())).zip(0..));
     }
+    let verdicts = ["UNCHECKED", "MATCHES_OTHER_KERNELS", "MATCHES_HOST"].into_iter().zip(VERDICTS);
+    facts.extend(verdicts.map(|(name, verdict)| (format!("CLFFTX_{name}"), verdict as i64)));
+    facts.push(("CLFFTX_WRONG_RESULT".into(), Status::WRONG_RESULT.0.into()));
     let statuses = [
+        ("FILE_NOT_FOUND", Status::FILE_NOT_FOUND),
+        ("FILE_CREATE_FAILURE", Status::FILE_CREATE_FAILURE),
         ("BUGCHECK", Status::BUGCHECK),
         ("NOTIMPLEMENTED", Status::NOT_IMPLEMENTED),
         ("TRANSPOSED_NOTIMPLEMENTED", Status::TRANSPOSED_NOT_IMPLEMENTED),

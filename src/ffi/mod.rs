@@ -17,4 +17,5 @@ mod registry;
 #[cfg(test)]
 mod sequence_tests;
 mod settings;
+mod tuning;
 mod types;

@@ -30,6 +30,8 @@ pub struct CPlan {
     pub attached: Attached<Attachment>,
     /// The spectrum function's name and source as the caller gave them, for its getter.
     pub function_text: Option<[CString; 2]>,
+    /// It is verified even if the environment does not ask for that.
+    pub verifies: bool,
     state: State,
     /// Kept while unbaked too, because the next bake can often reuse all of it.
     baked: Option<Plan>,
@@ -39,7 +41,15 @@ pub struct CPlan {
 impl CPlan {
     pub fn new(context: Handle, settings: Settings) -> Result<Self> {
         let (attached, shared) = (Attached::default(), Share::of(context)?);
-        Ok(Self { settings, attached, function_text: None, state: State::Unbaked, baked: None, shared })
+        Ok(Self {
+            settings,
+            attached,
+            function_text: None,
+            verifies: false,
+            state: State::Unbaked,
+            baked: None,
+            shared,
+        })
     }
 
     /// In another context the copy has no callbacks, as in clFFT. It keeps its work in the spectrum, and
@@ -47,6 +57,7 @@ impl CPlan {
     pub fn copy(&self, context: Handle) -> Result<Self> {
         let mut copy = Self::new(context, self.settings.clone())?;
         copy.attached = self.attached.clone();
+        copy.verifies = self.verifies;
         copy.function_text = self.function_text.clone();
         if context != self.context() {
             for role in Role::BOTH {
@@ -141,11 +152,16 @@ impl CPlan {
 
     /// Frees kernels, tables and scratch. The plan bakes again when it is next used.
     pub fn release_resources(&mut self) {
+        self.forget_kernels();
+        self.shared.release_resources();
+    }
+
+    /// The plan is planned anew when it is next used.
+    pub fn forget_kernels(&mut self) {
         if let State::Baked(device) = self.state {
             self.state = State::Deferred(Some(device));
         }
         self.baked = None;
-        self.shared.release_resources();
     }
 
     /// What the log calls it.
@@ -155,7 +171,7 @@ impl CPlan {
         format!("{}{place}", self.settings.unchecked_transform())
     }
 
-    fn transform(&self) -> Result<Transform> {
+    pub fn transform(&self) -> Result<Transform> {
         let mut buffers = self.attached.spectra.iter().chain(self.attached.function_buffers.iter().flatten());
         let transform = self.settings.transform()?;
         ensure!(
@@ -170,6 +186,7 @@ impl CPlan {
     fn refresh(&mut self, device: Handle) -> Result<&Plan> {
         let dump_folder = DUMPING.load(Ordering::Relaxed).then(|| ".".into());
         let options = Options { dump_folder, ..Options::from_env() };
+        let options = Options { verify: options.verify || self.verifies, ..options };
         let mut plan = Plan::unbuilt(self.shared.clone(), device, &self.transform()?, &options)?;
         plan.attach_all(self.attached.clone())?;
         if let Some(previous) = &mut self.baked {

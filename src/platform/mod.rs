@@ -28,6 +28,14 @@ pub fn is_process_ending() -> bool {
     false
 }
 
+/// The path that a C string names. Where a path is not just bytes, they are UTF-8.
+pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
 /// The low half of `debugFlags`, from the two words that follow the version in a setup struct.
 pub fn debug_flags(words: [u32; 2]) -> u32 {
     if cfg!(all(target_arch = "x86", not(windows))) {

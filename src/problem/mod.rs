@@ -7,9 +7,13 @@ mod check;
 mod checked;
 mod collision;
 mod convolution;
+pub mod notation;
+#[cfg(test)]
+mod notation_tests;
 mod role;
 mod source;
 mod span;
+mod stand_in;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -22,7 +26,7 @@ pub use check::{check_lengths, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
 pub use checked::{Axis, Filtering, Layout, Placement, Problem, Side};
 pub use convolution::Convolution;
 pub use role::{Role, Sides};
-pub use span::{packed_strides, MAX_SPAN};
+pub use span::{packed_strides, steps, MAX_SPAN};
 pub use terms::{round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window};
 pub use transform::Transform;
 pub use usage::{Aliasing, Usage};

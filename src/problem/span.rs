@@ -41,6 +41,12 @@ impl Spans {
 }
 
 impl Problem {
+    /// The points of one transform of the batch, with all its loops, channels and filters.
+    pub fn points_of_one(&self) -> u64 {
+        let counts = self.axes.iter().map(|axis| axis.length).chain(repeats(self).map(|each| each.count));
+        product(counts) / self.batch.count
+    }
+
     /// The bytes that one side's buffers must hold together; 0 where a callback hides them.
     pub fn known_bytes(&self, role: Role) -> u64 {
         match self.side(role) {

@@ -29,7 +29,7 @@ impl UserCode {
         Self::surveyed(name.into(), source.into())
     }
 
-    fn surveyed(name: String, source: String) -> Self {
+    pub(super) fn surveyed(name: String, source: String) -> Self {
         Self { survey: Arc::new(Survey::of(&source)), name, source }
     }
 

@@ -20,7 +20,7 @@ use crate::problem::{Problem, Usage};
 use crate::schedule::Schedule;
 
 /// Drivers compile on the calling thread, and recurse deeply on long kernels.
-const COMPILER_STACK_BYTES: usize = 32 << 20;
+pub const COMPILER_STACK_BYTES: usize = 32 << 20;
 
 /// Remembered, because planning and generating take most of the time of a second plan of one shape.
 pub fn schedule(problem: &Problem, usage: Usage, device: &Device) -> Result<Arc<Schedule>> {

@@ -1,12 +1,12 @@
 //! One transform: checks its buffers, picks the executable that suits them, and submits the commands.
 
-use super::build::replacement;
 use super::cl::{self, Event, Handle, Queue, Wait};
 use super::executable::{Bindings, Executable};
 use super::plan::Plan;
 use super::pool::Need;
 use super::repeat::Repeat;
 use super::request::{Events, Request, Wanted};
+use super::supply;
 use crate::error::{ensure, failure, Error, Result};
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
 use crate::problem::{Aliasing, Direction, Role, Scalar, Usage};
@@ -79,6 +79,7 @@ impl Plan {
         }
         self.release_resources();
         (self.site.device.shared_cache_bytes, self.site.device.always_trails) = (0, false);
+        self.site.options.tuning_file = None;
         Err(failure!(
             WRONG_RESULT,
             "in an earlier transform, work-groups waited in vain for each other, so the plan's results since then \
@@ -192,7 +193,7 @@ impl Plan {
         let input_is_intact =
             refused.usage.aliasing == Aliasing::Separate || !refused.may_write_buffers(submitted);
         let can_start_over = submitted == 0 || (input_is_intact && !self.problem.has_callback());
-        match replacement(&self.site, &self.problem, refused, &error) {
+        match supply::replacement(&self.site, &self.problem, refused, &error) {
             Some(executable) => self.executables[position] = executable,
             None => return Err(error),
         }

@@ -6,6 +6,7 @@ use super::attachment::Attachment;
 use super::cl::{self, Buffer, Handle, Program};
 use super::request::Request;
 use super::target::Target;
+use super::verdict::Finding;
 use crate::device::{Concession, Device};
 use crate::error::{ensure, Result};
 use crate::problem::buffers::{Attached, Planes};
@@ -60,6 +61,10 @@ pub struct Executable {
     /// What the schedule was made for: smaller than the real device after a refusal.
     pub device: Device,
     pub schedule: Arc<Schedule>,
+    /// Where its choices came from, for people.
+    pub origin: String,
+    pub finding: Finding,
+    pub batch: u64,
     pub launches: Vec<Launch>,
     pub scratch_bytes: u64,
     pub counter_bytes: u64,
@@ -90,6 +95,9 @@ impl Executable {
         Ok(Self {
             usage,
             device: device.clone(),
+            origin: "the planner's estimate".into(),
+            finding: Finding::none(),
+            batch,
             launches: schedule.launches(batch),
             counter_bytes: schedule.counter_bytes(batch),
             scratch_bytes: schedule.scratch_bytes(batch),
@@ -118,11 +126,24 @@ impl Executable {
         let suits = self.schedule.suits(problem, &self.device)
             && check_memory(&self.schedule, batch, &self.device).is_ok();
         if suits {
-            self.launches = self.schedule.launches(batch);
-            self.counter_bytes = self.schedule.counter_bytes(batch);
-            self.scratch_bytes = self.schedule.scratch_bytes(batch);
+            self.set_batch(batch);
+            if !self.finding.is_none() && self.finding.batch < self.schedule.telling_batch(problem) {
+                self.finding = Finding::none();
+            }
         }
         suits
+    }
+
+    /// The schedule must serve it.
+    pub fn set_batch(&mut self, batch: u64) {
+        self.batch = batch;
+        self.launches = self.schedule.launches(batch);
+        self.counter_bytes = self.schedule.counter_bytes(batch);
+        self.scratch_bytes = self.schedule.scratch_bytes(batch);
+    }
+
+    pub fn with_origin(self, origin: String) -> Self {
+        Self { origin, ..self }
     }
 
     pub fn submit(

@@ -27,7 +27,7 @@ pub fn is_large(table: &Table) -> bool {
 }
 
 /// It asks the system, since a debugging allocator would touch all of a trial allocation.
-fn has_room(bytes: u64) -> bool {
+pub fn has_room(bytes: u64) -> bool {
     usize::try_from(bytes).is_ok_and(|bytes| memmap2::MmapMut::map_anon(bytes).is_ok())
 }
 

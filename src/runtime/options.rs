@@ -1,6 +1,6 @@
 //! How plans are built, as opposed to what they compute.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::log::{Log, LogLevel};
 
@@ -22,6 +22,9 @@ pub struct Options {
     pub(crate) dump_folder: Option<PathBuf>,
     pub(crate) portable: bool,
     pub(crate) device_profile: String,
+    pub(crate) verify: bool,
+    pub(crate) tuning_file: Option<PathBuf>,
+    pub(crate) record_file: Option<PathBuf>,
     pub(crate) log: Log,
 }
 
@@ -51,6 +54,35 @@ impl Options {
     /// drivers has the items. One that is not understood is an error when the plan is made.
     pub fn device_profile(self, profile: impl Into<String>) -> Self {
         Self { device_profile: profile.into(), ..self }
+    }
+
+    /// Runs each new plan on private data and a private queue first, and checks the result. A wrong plan is replaced
+    /// by a plainer one; if none is right, the error is an [`ErrorKind::WrongResult`](crate::ErrorKind::WrongResult).
+    /// [`Plan::verdict`](crate::Plan::verdict) tells what was found.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// The file in which a [`Tuner`](crate::Tuner) stores its results, and from which plans take them. It need not
+    /// exist. Whatever is wrong with it only costs the gain, and is logged.
+    pub fn tuning_file(self, file: impl Into<PathBuf>) -> Self {
+        Self { tuning_file: Some(file.into()), ..self }
+    }
+
+    /// Plans by the estimate alone, with no [`tuning_file`](Self::tuning_file).
+    pub fn untuned(self) -> Self {
+        Self { tuning_file: None, ..self }
+    }
+
+    /// The [`tuning_file`](Self::tuning_file), if there is one.
+    pub fn tuning_path(&self) -> Option<&Path> {
+        self.tuning_file.as_deref()
+    }
+
+    /// Lists each new plan in this file, for [`Tuner::tune_recorded`](crate::Tuner::tune_recorded). A failure to do
+    /// so is only logged.
+    pub fn record_file(self, file: impl Into<PathBuf>) -> Self {
+        Self { record_file: Some(file.into()), ..self }
     }
 
     /// How much is logged. It goes to standard error, unless there is a [`log_file`](Self::log_file).

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::alarm::Alarm;
 use super::attachment::Attachment;
-use super::build::{build, schedule};
+use super::build::schedule;
 use super::executable::Executable;
 use super::pool::Pool;
 use super::repeat::Repeat;
 use super::site::Site;
+use super::verdict::Verdict;
+use super::{supply, verify};
 use crate::device::Device;
 use crate::error::{ensure, Result};
 use crate::log::LogLevel;
@@ -23,7 +25,7 @@ const MOST_RESTING: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Topic {
-    /// The passes, memory traffic, tables and scratch.
+    /// Where the plan came from, whether it was verified, and its passes, memory traffic, tables and scratch.
     Passes,
     /// The generated OpenCL C.
     Kernels,
@@ -35,8 +37,7 @@ pub struct Plan {
     pub problem: Problem,
     /// Forward and backward.
     pub(super) scales: [f64; 2],
-    /// What ordinary buffers will need.
-    expected: Usage,
+    expected: Vec<Usage>,
     pub(super) attached: Attached<Attachment>,
     pub(super) executables: Vec<Executable>,
     /// Those for other batch counts, the longest unused first.
@@ -57,12 +58,11 @@ impl Plan {
     /// Builds nothing. `problem` is that of `transform`.
     pub fn new(site: Site, transform: &Transform, problem: Problem) -> Result<Self> {
         check_device(&problem, &site.device)?;
-        let aliasing = if transform.is_in_place() { Aliasing::InPlace } else { Aliasing::Separate };
         Ok(Self {
+            expected: expected_usages(transform, &problem),
             problem,
             scales: [Direction::Forward, Direction::Backward]
                 .map(|direction| transform.applied_scale(direction)),
-            expected: Usage { backward: false, aliasing, output_readable: true, aligned: true },
             attached: Attached::default(),
             executables: Vec::new(),
             resting: Vec::new(),
@@ -124,17 +124,23 @@ impl Plan {
     /// The position in `executables` of the one for `usage`, which is built if it is missing.
     pub(super) fn prepare(&mut self, usage: Usage) -> Result<usize> {
         if let Some(position) = self.executables.iter().position(|executable| executable.usage == usage) {
+            // It may come from a plan that was not verified, or only for a smaller batch.
+            if self.site.options.verify && self.executables[position].finding.is_none() {
+                self.repeat = None;
+                let right = verify::right_one(&self.site, &self.problem, self.executables.remove(position))?;
+                self.executables.insert(position, right);
+            }
             return Ok(position);
         }
-        self.executables.push(build(&self.site, &self.problem, usage, &self.site.device)?);
+        self.executables.push(supply::executable(&self.site, &self.problem, usage)?);
         Ok(self.executables.len() - 1)
     }
 
     /// Builds what ordinary buffers will need, and gives the forward executable's position.
     pub fn prepare_expected(&mut self) -> Result<usize> {
-        let forward = self.prepare(self.expected)?;
-        if self.problem.is_directional() {
-            self.prepare(Usage { backward: true, ..self.expected })?;
+        let forward = self.prepare(self.expected[0])?;
+        for at in 1..self.expected.len() {
+            self.prepare(self.expected[at])?;
         }
         let counter_bytes = self.executables.iter().map(|executable| executable.counter_bytes).max();
         self.counters.reserve(&self.site.shared.context, counter_bytes.unwrap_or(0))?;
@@ -144,7 +150,7 @@ impl Plan {
     /// The size of temporary buffer that the caller may count on for this batch.
     pub(super) fn promised_scratch(&mut self) -> Result<u64> {
         if self.promised.is_empty() || !self.promised.iter().all(|schedule| schedule.serves(&self.problem)) {
-            self.promised = vec![schedule(&self.problem, self.expected, &self.site.device)?];
+            self.promised = vec![schedule(&self.problem, self.expected[0], &self.site.device)?];
         }
         let sizes =
             self.promised.iter().map(|each| each.scratch_bytes_for_any_usage(self.problem.batch.count));
@@ -157,19 +163,41 @@ impl Plan {
         self.promised_scratch()
     }
 
+    /// The weakest of those of the kernels that are in use.
+    pub fn verdict(&mut self) -> Result<Verdict> {
+        self.prepare_expected()?;
+        let verdicts = self.executables.iter().map(|executable| executable.finding.verdict);
+        Ok(verdicts.min_by_key(|&verdict| verdict as u8).unwrap_or(Verdict::Unchecked))
+    }
+
     pub fn describe(&mut self, topic: Topic) -> Result<String> {
         let position = self.prepare_expected()?;
         let executable = &self.executables[position];
         let sources = executable.schedule.kernels.iter().map(|kernel| kernel.source.as_str());
         Ok(match topic {
-            Topic::Passes => executable.schedule.describe(self.problem.batch.count),
+            Topic::Passes => format!(
+                "origin: {}\nverified: {}\n{}",
+                executable.origin,
+                executable.finding.words,
+                executable.schedule.describe(self.problem.batch.count)
+            ),
             Topic::Kernels => sources.collect::<Vec<_>>().join("\n"),
             Topic::Device => executable.device.describe(),
         })
     }
 }
 
-fn check_device(problem: &Problem, device: &Device) -> Result<()> {
+/// What ordinary buffers will need, forward first.
+pub fn expected_usages(transform: &Transform, problem: &Problem) -> Vec<Usage> {
+    let aliasing = if transform.is_in_place() { Aliasing::InPlace } else { Aliasing::Separate };
+    let directions = &[false, true][..1 + usize::from(problem.is_directional())];
+    directions
+        .iter()
+        .map(|&backward| Usage { backward, aliasing, output_readable: true, aligned: true })
+        .collect()
+}
+
+pub fn check_device(problem: &Problem, device: &Device) -> Result<()> {
     ensure!(
         device.fp64 || problem.precision == Precision::Single,
         DEVICE_NO_DOUBLE,

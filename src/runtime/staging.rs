@@ -31,10 +31,13 @@ impl Staging {
 
     pub fn upload(&mut self, role: Role, bytes: &[u8]) -> Result<Handle> {
         let handle = self.reserve(role, bytes.len())?;
-        self.buffers[role].iter().try_for_each(|(buffer, _)| self.queue.write(buffer, bytes)).map(|()| handle)
+        self.buffers[role]
+            .iter()
+            .try_for_each(|(buffer, _)| self.queue.write_at(buffer, 0, bytes))
+            .map(|()| handle)
     }
 
     pub fn download(&self, role: Role, bytes: &mut [u8]) -> Result<()> {
-        self.buffers[role].iter().try_for_each(|(buffer, _)| self.queue.read(buffer, bytes))
+        self.buffers[role].iter().try_for_each(|(buffer, _)| self.queue.read_at(buffer, 0, bytes))
     }
 }

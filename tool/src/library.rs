@@ -101,6 +101,8 @@ macro_rules! call {
     }};
 }
 
+pub mod tuning;
+
 pub struct Library {
     /// Never closed: a driver's threads may still run its callbacks.
     handle: ManuallyDrop<dlopen2::raw::Library>,

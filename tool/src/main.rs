@@ -15,9 +15,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{bench, check, devices, explain, replace, run};
+use commands::{bench, check, devices, explain, replace, run, tune};
 
-/// Checks, explains and times the clfftx FFT library, and runs programs on it
+/// Checks, explains, times and tunes the clfftx FFT library, and runs programs on it
 #[derive(Parser)]
 #[command(name = "clfftx", bin_name = "clfftx", version)]
 struct Cli {
@@ -37,10 +37,12 @@ enum Command {
     Devices,
     /// Test every kernel family against a host reference
     Check(check::Options),
-    /// Show a plan's passes, memory traffic and scratch
+    /// Show a plan's origin, passes, memory traffic and scratch
     Explain(explain::Options),
     /// Time a transform against a device copy, and measure its error
     Bench(bench::Options),
+    /// Find the fastest plans by measurement, for some sizes, a program or the whole device
+    Tune(tune::Options),
     /// Start a program with clfftx in place of its clAmdFft or clFFT
     #[command(hide = !cfg!(target_os = "linux"))]
     Run(run::Options),
@@ -63,6 +65,7 @@ fn execute(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Bench(options) => bench::execute(options, device),
         Command::Replace(options) => replace::replace(options),
         Command::Restore(options) => replace::restore(options),
+        Command::Tune(options) => tune::execute(options, device),
         Command::Run(_) if device.is_some() || cli.json => {
             anyhow::bail!(
                 "`run` takes neither --device nor --json: the program chooses its device and output"

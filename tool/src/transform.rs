@@ -160,6 +160,22 @@ impl Transform {
         queue: &'a Queue,
         spectrum: Option<&Buffer>,
     ) -> Result<Plan<'a>> {
+        let plan = self.unbaked(library, queue, spectrum)?;
+        plan.bake().map(|()| plan)
+    }
+
+    /// A plan that is never run, so that what its buffers hold does not matter.
+    pub fn unbaked_example<'a>(&self, library: &'a Library, queue: &'a Queue) -> Result<Plan<'a>> {
+        let spectrum = self.convolve.then(|| queue.allocate(Side::of_spectrum(self).plane_bytes(1)));
+        self.unbaked(library, queue, spectrum.transpose()?.as_ref())
+    }
+
+    fn unbaked<'a>(
+        &self,
+        library: &'a Library,
+        queue: &'a Queue,
+        spectrum: Option<&Buffer>,
+    ) -> Result<Plan<'a>> {
         let (input, output) = (Side::of(self, End::Input), Side::of(self, End::Output));
         let plan = Plan::new(library, queue, self.lengths(), [&input.strides, &output.strides])?;
         plan.set_batch(self.batch, [input.distance, output.distance])?;
@@ -185,7 +201,6 @@ impl Transform {
         }
         // Last, since real to real is a valid pair of layouts only with kinds or work in the spectrum.
         plan.set_format(self.double, [input.layout, output.layout], self.in_place)?;
-        plan.bake()?;
         Ok(plan)
     }
 }

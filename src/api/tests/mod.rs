@@ -3,3 +3,4 @@
 mod buffers;
 mod fixture;
 mod slices;
+mod verification;

@@ -20,9 +20,8 @@ impl Callers {
         let clash = |a: Option<&UserCode>, b: Option<&UserCode>| {
             a.zip(b).is_some_and(|(a, b)| a.source != b.source && a.survey.clashes_with(&b.survey))
         };
-        let may_wait = |code| problem.texts_within(code).any(|text| text.synchronises || text.includes_files);
         Self {
-            in_step: [input, output].map(|code| code.is_some_and(may_wait)),
+            in_step: [input, output].map(|code| code.is_some_and(|code| problem.may_wait(code))),
             ends_clash: clash(input, output),
             clashes_with_function: [clash(input, function), clash(output, function)],
         }

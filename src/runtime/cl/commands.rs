@@ -73,16 +73,53 @@ impl Queue {
 }
 
 impl OwnQueue {
-    /// Returns when it is done.
-    pub fn write(&self, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
-        let (queue, buffer, count, source) = (self.0 .0, buffer.0 .0, bytes.len(), bytes.as_ptr().cast());
-        checked!(clEnqueueWriteBuffer(queue, buffer, CL_BLOCKING, 0, count, source, 0, null(), null_mut()))
+    pub fn borrowed(&self) -> Queue {
+        Queue(self.0)
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        checked!(clFinish(self.0 .0))
     }
 
     /// Returns when it is done.
-    pub fn read(&self, buffer: &Buffer, bytes: &mut [u8]) -> Result<()> {
+    pub fn write_at(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        let (queue, buffer, count, source) = (self.0 .0, buffer.0 .0, bytes.len(), bytes.as_ptr().cast());
+        let offset = host_size(offset)?;
+        checked!(clEnqueueWriteBuffer(
+            queue,
+            buffer,
+            CL_BLOCKING,
+            offset,
+            count,
+            source,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    /// Returns when it is done.
+    pub fn read_at(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
         let (queue, buffer, count, target) = (self.0 .0, buffer.0 .0, bytes.len(), bytes.as_mut_ptr().cast());
-        checked!(clEnqueueReadBuffer(queue, buffer, CL_BLOCKING, 0, count, target, 0, null(), null_mut()))
+        let offset = host_size(offset)?;
+        checked!(clEnqueueReadBuffer(
+            queue,
+            buffer,
+            CL_BLOCKING,
+            offset,
+            count,
+            target,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    /// Between two parts of one buffer.
+    pub fn copy(&self, buffer: &Buffer, from: u64, to: u64, bytes: u64) -> Result<()> {
+        let (queue, buffer) = (self.0 .0, buffer.0 .0);
+        let (from, to, bytes) = (host_size(from)?, host_size(to)?, host_size(bytes)?);
+        checked!(clEnqueueCopyBuffer(queue, buffer, buffer, from, to, bytes, 0, null(), null_mut()))
     }
 }
 

@@ -7,7 +7,6 @@ use serde_json::json;
 use crate::library::{Library, Topic};
 use crate::opencl::{Device, Queue};
 use crate::report::{progress_bar, Report};
-use crate::side::Side;
 use crate::transform::Transform;
 
 #[derive(Args)]
@@ -25,8 +24,8 @@ pub fn execute(options: &Options, wanted: Option<&str>) -> Result<Report> {
     let (library, device) = (Library::installed()?, Device::choose(wanted)?);
     let _progress = progress_bar(1).with_message("building the kernels");
     let queue = Queue::open(&device)?;
-    let spectrum = transform.convolve.then(|| queue.allocate(Side::of_spectrum(transform).plane_bytes(1)));
-    let plan = transform.plan(&library, &queue, spectrum.transpose()?.as_ref())?;
+    let plan = transform.unbaked_example(&library, &queue)?;
+    plan.bake()?;
 
     let passes = plan.describe(Topic::Passes)?;
     let kernels = options.kernels.then(|| plan.describe(Topic::Kernels)).transpose()?;

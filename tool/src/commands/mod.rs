@@ -4,3 +4,4 @@ pub mod devices;
 pub mod explain;
 pub mod replace;
 pub mod run;
+pub mod tune;

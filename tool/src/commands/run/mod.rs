@@ -6,6 +6,7 @@ mod watcher;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{ensure, Context, Result};
@@ -13,6 +14,7 @@ use clap::Args;
 
 use crate::install;
 
+const RECORD_VARIABLE: &str = "CLFFTX_RECORD_FILE";
 const MODULE: &str = "clfftx/redirect.so";
 /// With any such module, glibc sizes thread-local storage before it has seen the program's libraries, and
 /// those that need a few KiB of it fail to load. The room is taken from every thread's stack, so it is small.
@@ -22,6 +24,9 @@ const SANITIZER_BEHIND_PRELOAD: &str = "verify_asan_link_order=0";
 
 #[derive(Args)]
 pub struct Options {
+    /// List the program's plans in this file, for `clfftx tune --recorded` [default: beside the tuning file]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
@@ -45,6 +50,11 @@ pub fn execute(options: &Options) -> Result<ExitCode> {
     append(&mut command, "LD_PRELOAD", preloaded.as_ref());
     prepend(&mut command, "GLIBC_TUNABLES", THREAD_LOCAL_ROOM);
     prepend(&mut command, "ASAN_OPTIONS", SANITIZER_BEHIND_PRELOAD);
+    let inherited = env::var_os(RECORD_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+    if let Some(record) = options.record.clone().or(inherited).or_else(super::tune::default_record) {
+        // The program may change its folder.
+        command.env(RECORD_VARIABLE, std::path::absolute(record)?);
+    }
     let error = replace_process(&mut command);
     eprintln!("clfftx: cannot run {}: {error}", program.to_string_lossy());
     // The statuses that a shell gives.
