@@ -89,7 +89,8 @@ static void use_the_result(void) {
 static void use_another_driver(void) {
     start(PROFILE, NULL);
     spy->driver_version = "newer";
-    CHECK(plan_says(baked(batch_of(16, 16, 20)), "launches: 2\n"));
+    clfftPlanHandle plan = baked(batch_of(16, 16, 20));
+    CHECK(plan_says(plan, "launches: 2\n") && plan_says(plan, "skipped 1 of the lines"));
     CHECK(file_has("log", "skipping line 1 of folder/tuning.jsonl: it is outdated"));
 }
 

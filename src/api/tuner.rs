@@ -16,6 +16,8 @@ use crate::runtime::{expected_usages, read_record, Options, Share, Site};
 
 const DEVICE_TIME_LIMIT: Duration = Duration::from_secs(60);
 
+type Observer<'a> = Box<dyn FnMut(&Progress) -> ControlFlow<()> + Send + 'a>;
+
 /// Times plans on a device, checks their results, and stores the fastest in the options'
 /// [`tuning_file`](Options::tuning_file). Plans that are made afterwards with the same options use them, in any
 /// process.
@@ -41,7 +43,7 @@ const DEVICE_TIME_LIMIT: Duration = Duration::from_secs(60);
 pub struct Tuner<'a> {
     site: Site,
     time_limit: Option<Duration>,
-    observer: Box<dyn FnMut(&Progress) -> ControlFlow<()> + Send + 'a>,
+    observer: Observer<'a>,
 }
 
 impl<'a> Tuner<'a> {

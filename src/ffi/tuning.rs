@@ -103,7 +103,7 @@ fn tuner(queue: Handle, tuning: &In<clfftxTuning>) -> Result<Tuner<'static>> {
     tuning.check_sizes(1, "the tuning")?;
     let tuning = tuning.at(0, "the tuning")?;
     let seconds = tuning.timeLimit;
-    ensure!(seconds >= 0.0, INVALID_ARG_VALUE, "the time limit is {seconds} seconds");
+    ensure!((0.0..).contains(&seconds), INVALID_ARG_VALUE, "the time limit is {seconds} seconds");
     let tuner = tuner.observer(move |progress| notify(&tuning, progress));
     let limit = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
     Ok(if seconds > 0.0 { tuner.time_limit(limit) } else { tuner })

@@ -13,9 +13,17 @@ use crate::log::LogLevel;
 use crate::problem::{Problem, Scalar, Usage};
 
 pub fn executable(site: &Site, problem: &Problem, usage: Usage) -> Result<Executable> {
-    let executable = match tuned(site, problem, usage) {
-        Some(executable) => executable,
-        None => checked(site, problem, build(site, problem, usage, &site.device)?)?,
+    let tunings = tunings(site);
+    let executable = match tuned(site, problem, usage, &tunings) {
+        Ok(executable) => executable,
+        Err(skipped) => {
+            let mut executable = build(site, problem, usage, &site.device)?;
+            if let Some(path) = site.options.tuning_file.as_ref().filter(|_| skipped > 0) {
+                executable.origin +=
+                    &format!(" (skipped {skipped} of the lines of {}; the log says why)", path.display());
+            }
+            checked(site, problem, executable)?
+        }
     };
     record::add(site, problem, usage);
     Ok(executable)
@@ -62,44 +70,45 @@ pub fn adjusted(site: &Site, problem: &Problem, adjustments: Adjustments, choice
     adjustments.applied(&site.device, may_use_atomics(site, problem)).forcing(forced)
 }
 
-/// By the plan's own entry, or else by the device's. One that does not work out is skipped.
-fn tuned(site: &Site, problem: &Problem, usage: Usage) -> Option<Executable> {
-    let (tunings, path) = (tunings(site), site.options.tuning_file.as_ref()?.display());
+/// By the plan's own entry, or else by the device's. If neither works out, it gives the count of skipped lines.
+fn tuned(
+    site: &Site,
+    problem: &Problem,
+    usage: Usage,
+    tunings: &Tunings,
+) -> std::result::Result<Executable, usize> {
+    let Some(path) = site.options.tuning_file.as_ref().map(|path| path.display()) else { return Err(0) };
     let own = tunings.for_plan(problem, usage, &site.device).and_then(|(line, entry)| {
         let plan = entry.plan.as_ref()?;
-        Some((
-            *line,
-            entry.adjustments,
-            Some(&*plan.choices),
-            format!("tuned for this plan at batch {}", plan.batch),
-        ))
+        let origin = format!("tuned for this plan at batch {}", plan.batch);
+        Some((*line, adjusted(site, problem, entry.adjustments, Some(&plan.choices)), origin))
     });
     let general = tunings.for_device().map(|(line, adjustments)| {
-        (line, adjustments, None, "the planner's estimate, tuned for this device".into())
+        (
+            line,
+            adjusted(site, problem, adjustments, None),
+            "the planner's estimate, tuned for this device".into(),
+        )
     });
-    own.into_iter().chain(general).find_map(|(line, adjustments, choices, origin)| {
-        let attempt = build(site, problem, usage, &adjusted(site, problem, adjustments, choices)).and_then(
-            |mut executable| match site
-                .options
-                .verify
-                .then(|| verify::flaw(site, problem, &mut executable))
-                .transpose()?
-                .flatten()
-            {
-                Some(flaw) => Err(failure!(WRONG_RESULT, "its plan is wrong on this driver: {flaw}")),
-                None => Ok(executable),
-            },
-        );
-        match attempt {
+    let mut skipped = tunings.skipped;
+    for (line, device, origin) in own.into_iter().chain(general) {
+        match unless_wrong(site, problem, usage, &device) {
             Ok(executable) => {
                 let origin = format!("{origin} (line {line} of {path})");
                 site.log(LogLevel::Summary, || format!("origin: {origin}"));
-                Some(executable.with_origin(origin))
+                return Ok(executable.with_origin(origin));
             }
-            Err(error) => {
-                site.log(LogLevel::Summary, || format!("skipping line {line} of {path}: {error}"));
-                None
-            }
+            Err(error) => site.log(LogLevel::Summary, || format!("skipping line {line} of {path}: {error}")),
         }
-    })
+        skipped += 1;
+    }
+    Err(skipped)
+}
+
+fn unless_wrong(site: &Site, problem: &Problem, usage: Usage, device: &Device) -> Result<Executable> {
+    let mut executable = build(site, problem, usage, device)?;
+    match site.options.verify.then(|| verify::flaw(site, problem, &mut executable)).transpose()?.flatten() {
+        Some(flaw) => Err(failure!(WRONG_RESULT, "its plan is wrong on this driver: {flaw}")),
+        None => Ok(executable),
+    }
 }

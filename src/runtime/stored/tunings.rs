@@ -24,6 +24,8 @@ static READINGS: Lazy<Cache<Reading, Tunings>> = Lazy::new(|| Cache::new(8, 0));
 pub struct Tunings {
     /// Each with the number of its line.
     entries: Vec<(usize, Entry)>,
+    /// The lines that are damaged, or do not hold for this device.
+    pub skipped: usize,
 }
 
 impl Tunings {
@@ -57,7 +59,7 @@ impl Tunings {
                 Err(reason) => skip(number, reason),
             }
         }
-        Self { entries }
+        Self { skipped: lines::numbered(lines).count() - entries.len(), entries }
     }
 
     pub fn for_device(&self) -> Option<(usize, Adjustments)> {
