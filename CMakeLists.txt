@@ -24,11 +24,11 @@ set(import "")
 if(WIN32)
   set(shared "${folder}/clfftx.dll")
   set(import "${folder}/${CMAKE_STATIC_LIBRARY_PREFIX}clfftx.dll${CMAKE_STATIC_LIBRARY_SUFFIX}")
-  set(static_needs ntdll userenv ws2_32 advapi32 dbghelp)
+  set(static_needs ntdll userenv ws2_32 advapi32 dbghelp shell32 ole32)
 elseif(APPLE)
   set(static_needs "")
 else()
-  set(static_needs pthread dl m rt util)
+  set(static_needs gcc_s pthread dl m rt util)
 endif()
 
 add_custom_target(clfftx-cargo

@@ -9,13 +9,14 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$dist"
 
 platform=${CLFFTX_PLATFORM:-linux-$(uname -m)}
-strip=${STRIP:-strip}
 packaging/licences.sh >"$work/THIRD-PARTY-LICENSES.txt"
 
 # install_tree DESTDIR PREFIX LIBDIR
 install_tree() {
     "${MAKE:-make}" -s install DESTDIR="$1" PREFIX="$2" LIBDIR="$3" INCLUDEDIR="$2/include" BINDIR="$2/bin"
-    find "$1$2/bin" "$1$3" -type f \( -path '*/bin/*' -o -name '*.so*' -o -name '*.dylib' \) -exec "$strip" {} +
+    # The files for macOS are signed, and stay as their linker made them.
+    [ "${platform%-*}" = macos ] ||
+        find "$1$2/bin" "$1$3" -type f \( -path "$1$2/bin/*" -o -name '*.so*' \) -exec "${STRIP:-strip}" {} +
     mkdir -p "$1$2/share/doc/clfftx"
     cp -R README.md LICENSE-* docs "$work/THIRD-PARTY-LICENSES.txt" "$1$2/share/doc/clfftx"
 }

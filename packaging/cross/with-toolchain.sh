@@ -34,6 +34,8 @@ use_mingw() {
     "$project/scripts/setup.sh" packages "gcc-mingw-w64-$(echo "$processor" | tr _ -)-win32"
     prefix=$processor-w64-mingw32
     export CC="$prefix-gcc-win32" AR="$prefix-ar" NM="$prefix-nm" STRIP="$prefix-strip" WINDRES="$prefix-windres"
+    write_tool link "exec \"$lld\" -flavor link"
+    export MSVC_LINK="$tools/link"
 }
 
 # Zig links against any glibc, and for macOS without Apple's SDK. cargo-zigbuild translates rustc's linker options.
@@ -44,7 +46,13 @@ use_zig() {
         "$cross/zig/bin/pip" install --quiet --disable-pip-version-check ziglang==0.14.1 cargo-zigbuild==0.24.1
     fi
     write_tool cc "PATH=\"$cross/zig/bin:\$PATH\" exec cargo-zigbuild zig cc -- -target $zig_target"
-    export CC="$tools/cc" AR=llvm-ar NM="llvm-nm --no-llvm-bc" STRIP=llvm-strip MACOSX_DEPLOYMENT_TARGET=11.0
+    export CC="$tools/cc" AR=llvm-ar NM="llvm-nm --no-llvm-bc" STRIP=llvm-strip
+    [ "$system" = macos ] || return 0
+    # Zig's own linker cannot limit a library's exports.
+    stubs=$(echo "$cross"/zig/lib/python*/site-packages/ziglang/lib/libc/darwin)
+    options="-arch $(echo "$processor" | sed s/aarch64/arm64/) -platform_version macos 11.0 11.0"
+    write_tool ld "exec \"$lld\" -flavor darwin $options -L \"$stubs\""
+    export LD="$tools/ld" MACOSX_DEPLOYMENT_TARGET=11.0
 }
 
 has_standard_library() { [ -d "$sysroot/lib/rustlib/$target" ]; }
@@ -85,6 +93,7 @@ use_rust_source() {
 
 mkdir -p "$tools"
 sysroot=$(rustc --print sysroot) host=$(rustc --print host-tuple) release=$(rustc --version | cut -d' ' -f2)
+lld=$sysroot/lib/rustlib/$host/bin/rust-lld
 {
     flock 9
     "$project/scripts/setup.sh" packages llvm

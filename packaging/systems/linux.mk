@@ -7,7 +7,7 @@ SHARED_DIR = $(LIBDIR)
 LINKS = libclFFT.so:libclFFT.so.2 libclFFT.so.2.12.2:libclFFT.so.2 libclAmdFft.Runtime.so:libclAmdFft.Runtime.so.1 \
     libclfftx.so:libclfftx.so.0 libclFFT.a:libclfftx.a
 LIB_FILES = $(OUT)/lib/clfftx/redirect.so
-STATIC_NEEDS = -lpthread -ldl -lm -lrt -lutil
+STATIC_NEEDS = -lgcc_s -lpthread -ldl -lm -lrt -lutil
 shared_file = lib$(1).so.$(if $(filter clFFT,$(1)),2,0)
 loaded_as = $(shared_file)
 
@@ -25,7 +25,7 @@ $(OUT)/lib/exports.map: $(EXPORTS)
 # symbolic: a host's variable named like one of our functions must not capture a `_pfn`.
 $(LIBRARIES): $(OUT)/lib/exports.map
 	$(CC) -shared -o $@ -Wl,-soname,$(@F),--version-script=$<,-Bsymbolic,-z,nodelete,-z,defs,-z,now,--gc-sections,-S \
-	    $(SHARE_PLANS) $(LDFLAGS) $$(sed 's/^/-u /' $(EXPORTS)) $(STATIC_LIBRARY) -lgcc_s $(STATIC_NEEDS)
+	    $(SHARE_PLANS) $(LDFLAGS) $$(sed 's/^/-Wl,-u,/' $(EXPORTS)) $(STATIC_LIBRARY) $(STATIC_NEEDS)
 
 $(OUT)/lib/clfftx/redirect.so: packaging/redirect.c packaging/forward.c packaging/forward.h $(HEADERS) | $(OPENCL_HEADERS)
 	@mkdir -p $(@D)

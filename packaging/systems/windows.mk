@@ -4,7 +4,7 @@ DLL_NAMES = clFFT clAmdFft.Runtime clfftx
 LIBRARIES = $(DLL_NAMES:%=$(OUT)/lib/%.dll)
 SHARED_DIR = $(BINDIR)
 LIB_FILES = $(DLL_NAMES:%=$(OUT)/lib/lib%.dll.a) $(DLL_NAMES:%=$(OUT)/lib/%.lib)
-STATIC_NEEDS = -lntdll -luserenv -lws2_32 -ladvapi32 -ldbghelp
+STATIC_NEEDS = -lntdll -luserenv -lws2_32 -ladvapi32 -ldbghelp -lshell32 -lole32
 shared_file = $(call from_libdir,$(BINDIR))/$(1).dll
 loaded_as = $(1).dll
 EXE = .exe
