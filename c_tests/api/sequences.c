@@ -27,7 +27,7 @@ static size_t any_size(void) {
 /* Planning a length that the device might hold is slow, and no fault. */
 static size_t any_length(void) {
     size_t length = any_size();
-    return length >= INT_MAX && length <= 1ull << 33 ? length << 8 : length;
+    return length >= INT_MAX && (double)length <= 0x1p33 ? length << 8 : length;
 }
 
 static int any_enum(int first, int last) {
