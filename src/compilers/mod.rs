@@ -36,10 +36,15 @@ const TARGETS: &[(&str, Compiler)] = &[
     ("mesa-navi31", Radeonsi("navi31")),
     ("gtx1080", Nvidia(61)),
     ("rtx2080", Nvidia(75)),
+    ("a100", Nvidia(80)),
     ("rtx3080", Nvidia(86)),
+    ("rtx4090", Nvidia(89)),
     ("h100", Nvidia(90)),
     ("portable", Nvidia(90)),
 ];
+
+/// A tile must not lose half of the resident groups by less than itself divided by this.
+const FEW_BYTES_PART: u64 = 64;
 
 /// One kernel of a case.
 struct Built {
@@ -102,6 +107,10 @@ impl Target {
             }
             if case.is_ordinary && size % hardware.wave != 0 {
                 faults.push(format!("its groups of {size} are not whole waves"));
+            }
+            let with_less = hardware.resident_by_memory(bytes - bytes / FEW_BYTES_PART).min(by_registers);
+            if case.is_ordinary && with_less >= 2 * resident {
+                faults.push(format!("a little less than its {bytes} bytes would let {with_less} groups fit"));
             }
             let described = (resident * size.div_ceil(hardware.wave)) / hardware.schedulers;
             if let Some(counted) = waves_of_scheduler.filter(|&counted| counted < described) {

@@ -52,7 +52,8 @@ pub struct Hardware {
     /// The most that a work-item's data may take before the compiler spills. `None` where the weights were fitted
     /// with that compiler, and so price its spills.
     pub data_registers: Option<u64>,
-    /// What the compiler takes besides a tile in registers, if it is given no limit.
+    /// What the compiler takes if it is given no limit: besides a butterfly's values, and besides a tile in registers.
+    pub registers_beside_butterfly: u64,
     pub registers_beside_tile: u64,
     pub most_resident_groups: u64,
     pub most_resident_items: u64,

@@ -4,7 +4,7 @@
 //! the widest of those here, and a scheduler stands for as many engines as run one at the narrowest.
 //!
 //! The figures are from Intel's GPU occupancy calculator, and the sizes of local memory from its compute runtime.
-//! `data_registers` was read from the kernels of `make test-compilers`.
+//! What the compiler does with registers was read from the kernels of `make test-compilers`.
 
 use super::family::{Family, Recognised, KIB};
 use super::nvidia;
@@ -21,6 +21,7 @@ const GEN9: Family = Family {
         register_file: 7 * 128,
         register_limits: &[32, 64, 128],
         data_registers: Some(76),
+        registers_beside_butterfly: 32,
         most_resident_groups: 16,
         most_resident_items: 1792,
         local_bytes: 64 * KIB,

@@ -16,6 +16,7 @@ pub const H100: Hardware = Hardware {
     register_file: 512,
     register_limits: &[32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255],
     data_registers: None,
+    registers_beside_butterfly: 36,
     registers_beside_tile: 36,
     most_resident_groups: 32,
     most_resident_items: 2048,

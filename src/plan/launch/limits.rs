@@ -144,18 +144,13 @@ impl<'a> Limits<'a> {
         if self.is_cpu() {
             return 1;
         }
-        let by_registers = self.hardware.resident_by_registers(group_size, registers);
         let fitting = |cells: u64| {
-            let bytes = cells * self.complex_bytes + reserved_bytes(self.device);
-            self.hardware.resident_by_memory(bytes).max(1).min(by_registers)
+            self.hardware.resident_by_memory(cells * self.complex_bytes + reserved_bytes(self.device)).max(1)
         };
         // Room for padding is worth a group, but not half of them.
         let (dense, padded) = (fitting(cells), fitting(cells + 1));
-        if 2 * padded > dense {
-            padded
-        } else {
-            dense
-        }
+        let by_memory = if 2 * padded > dense { padded } else { dense };
+        by_memory.min(self.hardware.resident_by_registers(group_size, registers))
     }
 
     /// By how much conflicts of banks slow the exchanges of rows whose strides are powers of two.

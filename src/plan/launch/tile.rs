@@ -14,6 +14,10 @@ use std::cell::OnceCell;
 
 /// Registers that a work-item needs besides those for its data.
 const SPARE_REGISTERS: u64 = 26;
+/// Besides a tile in registers: so many words for each round beyond so many, and the tile divided by this if some
+/// work-items have fewer items than others.
+const EARLY_WORDS: (u64, u64) = (8, 3);
+const GUARDED_PART: u64 = 4;
 /// The most values that a work-item holds while the tile is rearranged. With more, a second array takes them.
 const MOST_HELD_VALUES: u64 = 96;
 /// The most values that a work-item loads before it computes: from device memory, from the tile, and on a CPU.
@@ -137,7 +141,11 @@ impl<'a> Needs<'a> {
         let kept_words = self.rounds.windows(2).zip(self.cuts()).map(kept_reals).max()? * limits.words() / 2;
         let holding =
             Holding { lines, group_size, in_registers: 0, two_arrays: false, cells, pieces, kept_words };
-        (cells <= limits.local_cells && !limits.spills(kept_words)).then_some(holding)
+        // A compiler holds the values of a guarded item twice, and fetches tables for later rounds early.
+        let is_uneven = self.rounds.iter().any(|round| !(round.items * lines).is_multiple_of(group_size));
+        let early_words = EARLY_WORDS.0 * (self.rounds.len() as u64).saturating_sub(EARLY_WORDS.1);
+        let words = kept_words + early_words + if is_uneven { kept_words / GUARDED_PART } else { 0 };
+        (cells <= limits.local_cells && !limits.spills(words)).then_some(holding)
     }
 
     /// `lines` counts vectors of lines. `None` if they do not fit.

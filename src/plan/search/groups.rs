@@ -26,8 +26,6 @@ const LEAST_NEIGHBOURS: u64 = 4;
 const SIGNIFICANT_BITS: u32 = 3;
 /// No kernel gains from more registers than twice those of its data and this many.
 const AMPLE_REGISTERS: u64 = 88;
-/// What a compiler takes besides the data, where it cannot be given a limit.
-const UNLIMITED_REGISTERS: u64 = 36;
 
 /// One pass of the launch.
 pub struct Member<'a> {
@@ -210,7 +208,7 @@ fn register_limits(analyses: &[Vec<Analysis>], limits: &Limits) -> &'static [u64
     let (data, hardware) = (values.unwrap_or(1) * limits.words(), limits.hardware);
     let wanted = match limits.device.means.register_limit {
         true => [data + SPILL_MARGIN, 2 * data + AMPLE_REGISTERS],
-        false => [data + UNLIMITED_REGISTERS; 2],
+        false => [data + hardware.registers_beside_butterfly; 2],
     };
     let [least, most] = wanted.map(|wanted| limit_place(wanted, limits));
     &hardware.register_limits[least..=most]
