@@ -151,6 +151,10 @@ impl Schedule {
         batch.next_multiple_of(self.plan.scratch.batch_multiple).min(problem.batch.count)
     }
 
+    pub fn keeps_tile_in_registers(&self, kernel: usize) -> bool {
+        self.plan.launches[kernel].passes.iter().any(|pass| pass.is_in_pieces())
+    }
+
     pub fn scratch_bytes(&self, batch: u64) -> u64 {
         self.plan.scratch.layout(batch).bytes
     }

@@ -17,6 +17,9 @@ use crate::plan::{search, Plan};
 use crate::problem::{Aliasing, Domain, Problem, Usage};
 use crate::samples;
 
+/// What `Hardware::launch_time` stands for.
+const LAUNCH_MICROSECONDS: f64 = 5.0;
+
 /// A problem on a described device.
 pub struct Case {
     problem: Problem,
@@ -31,6 +34,7 @@ pub struct Data {
     pub points: u64,
     pub scalar_bytes: u64,
     pub is_in_place: bool,
+    pub is_brief: bool,
     /// Of the input and of the output.
     pub planes: [usize; 2],
     pub plane_bytes: [u64; 2],
@@ -64,8 +68,12 @@ impl Case {
         Ok(search::estimates(&plan, &self.problem, &self.limits()))
     }
 
-    /// What a copy of one transform's input takes, in the estimate's unit.
-    pub fn copy_time(&self) -> f64 {
+    /// The unit of the case's times, in that of the estimate: a copy of the input, or a microsecond if it is brief.
+    pub fn time_unit(&self) -> f64 {
+        if self.limits().is_brief {
+            let launch = self.device.hardware.launch_time * self.device.compute_units;
+            return launch as f64 / LAUNCH_MICROSECONDS / self.problem.batch.count as f64;
+        }
         let (extents, input) = (side_layout(&self.problem, End::Source).0, &self.problem.input);
         let bytes = extents.product_for(1) * input.element_bytes() * input.planes() as u64;
         2.0 * bytes as f64 / self.device.hardware.cache_line_bytes as f64
@@ -86,6 +94,7 @@ impl Case {
             points: problem.axes.iter().map(|axis| axis.length).product(),
             scalar_bytes: problem.precision.bytes(),
             is_in_place,
+            is_brief: self.limits().is_brief,
             planes: sides.map(|side| side.planes()),
             plane_bytes,
             row: if is_padded { (2 * (length / 2 + 1), length) } else { (1, 1) },

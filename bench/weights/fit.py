@@ -28,7 +28,7 @@ START = {
 }
 LITTLE = 0.03
 # Plans that these guard against are rarely sampled, so a fit alone would drop them.
-LEAST = {("All", "Spills"): 0.1, ("All", "Starved"): 0.04}
+LEAST = {("All", "Spills"): 0.1, ("All", "Starved"): 0.04, ("All", "SlicedExchanges"): 0.002}
 # The planner only ranks the plans of one case, so most of an error that they share is forgiven.
 FORGIVEN = 0.6
 # Errors beyond this count in proportion instead of squared.
@@ -159,24 +159,24 @@ def held_out_estimates(plans: list[dict[str, Any]]) -> np.ndarray:
     return estimates
 
 
-def as_rust(weights: np.ndarray, origin: str) -> str:
-    rows = "".join(
-        f"    ({RESOURCES[resource]}, {AMOUNTS[amount]}, {np.format_float_positional(weight, trim='0')}),\n"
-        for (resource, amount), weight in np.ndenumerate(weights)
-        if weight > 0
-    )
+def as_rust(sets: dict[str, np.ndarray], origin: str) -> str:
+    def constant(name: str, weights: np.ndarray) -> str:
+        rows = "".join(
+            f"    ({RESOURCES[resource]}, {AMOUNTS[amount]}, {np.format_float_positional(weight, trim='0')}),\n"
+            for (resource, amount), weight in np.ndenumerate(weights)
+            if weight > 0
+        )
+        return f"\nconst {name.upper()}: Entries = &[\n{rows}];\n"
+
     return f"""\
 //! What each amount of work costs each resource. `make weights` writes this file from the timings.
 
-use crate::device::amount::Amount::{{self, *}};
-use crate::device::amount::Resource::{{self, *}};
-use crate::device::amount::Weights;
+use crate::device::amount::Amount::*;
+use crate::device::amount::Resource::*;
+use crate::device::amount::{{Entries, Weights}};
 
-pub const WEIGHTS: Weights = Weights {{ origin: "{origin}", entries: ENTRIES }};
-
-const ENTRIES: &[(Resource, Amount, f64)] = &[
-{rows}];
-"""
+pub const WEIGHTS: Weights = Weights {{ origin: "{origin}", long: LONG, brief: BRIEF }};
+""" + "".join(constant(*own) for own in sets.items())
 
 
 def main() -> None:
@@ -184,15 +184,17 @@ def main() -> None:
     parser.add_argument("origin", help="the name of the GPU that was timed")
     parser.add_argument("--validate", action="store_true", help="also judge the method on cases that it has not seen")
     arguments = parser.parse_args()
-    plans = [json.loads(line) for line in sys.stdin]
-    if not plans:
-        sys.exit("fit.py: there is no timed plan")
-    timings = Timings.of(plans)
-    weights = fit(timings)
-    report("fitted", estimate(weights, timings)[0], timings)
-    if arguments.validate:
-        report("held out", held_out_estimates(plans), timings)
-    print(as_rust(weights, arguments.origin), end="")
+    everything, sets = [json.loads(line) for line in sys.stdin], {}
+    for name in ("long", "brief"):
+        plans = [plan for plan in everything if plan["brief"] == (name == "brief")]
+        if not plans:
+            sys.exit(f"fit.py: no {name} case has a timed plan")
+        timings = Timings.of(plans)
+        sets[name] = fit(timings)
+        report(f"{name}, fitted", estimate(sets[name], timings)[0], timings)
+        if arguments.validate:
+            report(f"{name}, held out", held_out_estimates(plans), timings)
+    print(as_rust(sets, arguments.origin), end="")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! Lists, times and analyses plans, for fitting the estimate's weights. README.md in this folder has the method.
 //!
 //! Each command reads a list from its standard input. A list has a line for each case, and under it an indented
-//! line for each plan: its time as a multiple of a device copy, or `-`, and then its choices.
+//! line for each plan: its time, or `-`, and then its choices.
 
 mod timer;
 
@@ -77,10 +77,14 @@ fn print_amounts(entry: Entry) -> Result<()> {
     for (time, choices) in entry.plans.into_iter().filter_map(|plan| Some((plan.0?, plan.1))) {
         let (text, estimates) = (choices.to_string(), explained(case.estimates(choices), &entry.case)?);
         let launches: Vec<_> =
-            estimates.iter().map(|own| own.amounts.0.map(|each| each / case.copy_time())).collect();
+            estimates.iter().map(|own| own.amounts.0.map(|each| each / case.time_unit())).collect();
         let resident: Vec<_> = estimates.iter().map(|own| own.resident).collect();
         let plan = format!(r#""case": {:?}, "choices": {text:?}, "time": {time}"#, entry.case);
-        writeln!(stdout(), r#"{{{plan}, "resident": {resident:?}, "amounts": {launches:?}}}"#)?;
+        let brief = case.data().is_brief;
+        writeln!(
+            stdout(),
+            r#"{{{plan}, "brief": {brief}, "resident": {resident:?}, "amounts": {launches:?}}}"#
+        )?;
     }
     Ok(())
 }

@@ -21,6 +21,10 @@ use std::ptr::{null, null_mut};
 /// Runs back to back. The first only starts the clock, and the fastest of the others counts, since another
 /// process can only delay a run.
 const RUNS: usize = 5;
+/// A brief transform is run this often, behind a fill of so many bytes that the host has queued them all before the
+/// first one starts.
+const BRIEF_RUNS: usize = 24;
+const DELAY_BYTES: u64 = 3 << 29;
 /// The input repeats this much random data.
 const RANDOM_BYTES: usize = 48 << 20;
 /// So many scalars are compared at the start, in the middle and at the end of the output.
@@ -70,7 +74,8 @@ impl Timer {
         Ok(Self { context, queue, lock: File::create(lock)?, random, buffers: HashMap::new() })
     }
 
-    /// Each schedule's time, as a multiple of a copy of the input. Fails if two give different results.
+    /// Each schedule's time, as a multiple of a copy of the input, or in microseconds if the case is brief. Fails if
+    /// two give different results.
     pub fn time(&mut self, data: &Data, schedules: &[Schedule]) -> Result<Vec<f64>> {
         let (mut programs, mut tables, mut all) = (HashMap::new(), HashMap::new(), vec![]);
         for schedule in schedules {
@@ -134,9 +139,44 @@ impl Timer {
             if error.is_nan() || error > if data.scalar_bytes == 8 { 1e-11 } else { 2e-5 } {
                 return Err(format!("plan {} differs from the first by {error:e}", times.len() + 1).into());
             }
-            times.push(self.fastest(|| self.run(data, built))? / copy);
+            times.push(match data.is_brief {
+                true => self.microseconds(data, built)?.min(self.microseconds(data, built)?),
+                false => self.fastest(|| self.run(data, built))?,
+            });
         }
-        Ok(times)
+        if data.is_brief {
+            return Ok(times);
+        }
+        // The first copies may have met a device that was idle, and slow.
+        let copy = copy.min(self.fastest(|| self.copy_input(data))?);
+        Ok(times.into_iter().map(|time| time / copy).collect())
+    }
+
+    /// An event would add to a brief launch, so only the first run and the last have them.
+    fn microseconds(&mut self, data: &Data, built: &Built) -> Result<f64> {
+        let opencl = cl3::load_library().as_ref().map_err(|_| "there is no OpenCL")?;
+        self.fill(Argument::FilterSpectra, DELAY_BYTES, 0)?;
+        let (first, launches) = (self.run(data, built)?, built.schedule.launches(data.batch));
+        for launch in (1..BRIEF_RUNS).flat_map(|_| &launches) {
+            let group = built.schedule.kernels[launch.kernel].group_size as usize;
+            let (kernel, all) = (built.kernels[launch.kernel].get(), launch.groups as usize * group);
+            let status = opencl.clEnqueueNDRangeKernel(
+                self.queue.get(),
+                kernel,
+                1,
+                null(),
+                &all,
+                &group,
+                0,
+                null(),
+                null_mut(),
+            );
+            status.filter(|&status| status == 0).ok_or("a launch failed")?;
+        }
+        let last = self.run(data, built)?;
+        self.queue.finish()?;
+        Ok((last.profiling_command_end()? - first.profiling_command_end()?) as f64
+            / (1000 * BRIEF_RUNS) as f64)
     }
 
     /// In nanoseconds, by the device's clock.

@@ -76,7 +76,7 @@ static void set_batch(clfftPlanHandle plan, size_t batch, char passes[static 409
 
 static void grown_plan_is_as_good_as_a_fresh_one_and_keeps_both(void) {
     char small[4096], grown[4096], fresh[4096];
-    start_as("gpu,local=16384,cache=33554432,assembly=0");
+    start_as("gpu,local=4096,cache=33554432,assembly=0");
     spy->skip_kernels = 1;
     clfftPlanHandle plan = make_plan(device.context, complex_shape(128, 128, 0));
     set_batch(plan, 1, small);

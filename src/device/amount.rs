@@ -51,16 +51,19 @@ pub enum Amount {
     /// Loads that must arrive before the next are issued: from memory, and from the cache.
     Trips,
     CachedTrips,
+    /// The same from a table.
+    TableTrips,
+    /// A work-item's loads where nothing keeps the compiler from delaying them.
+    LateLoads,
     SingleArithmetic,
     DoubleArithmetic,
     /// Words moved through local memory: all, those of columns, and those of ragged rows.
     Exchanges,
     ColumnExchanges,
     RaggedExchanges,
-    /// Those of a tile in registers; the same for each slice beyond the first; and the barriers that pieces add.
+    /// Those of a tile in registers, and the same for each slice beyond the first.
     PiecewiseExchanges,
     SlicedExchanges,
-    PieceBarriers,
     /// Copied values that take a division to place.
     RaggedCopies,
     TableLoads,
@@ -72,21 +75,34 @@ pub enum Amount {
     /// The instructions of one work-item, and those that run short of registers.
     Sequence,
     Cramped,
+    /// Those of rounds that leave some work-items out.
+    UnevenSequence,
+    /// Instructions, weighted by how far their butterfly exceeds half of the usual registers.
+    WideButterflies,
+    /// Values of a tile in registers, weighted by the part of their compiler's demand that is not met.
+    Overflow,
     /// Registers that are lacking for the data and some twiddles.
     Spills,
     /// Instructions beyond their cache; it holds fewer when many groups are at different places.
     LongCode,
     UnsharedCode,
+    /// Of a brief problem, whatever their size.
+    Launches,
+    Passes,
 }
 
-pub const AMOUNTS: usize = Amount::UnsharedCode as usize + 1;
+pub const AMOUNTS: usize = Amount::Passes as usize + 1;
 
 /// What one of each amount costs each resource. Pairs that are not listed cost nothing.
+pub type Entries = &'static [(Resource, Amount, f64)];
+
 #[derive(Clone, Copy)]
 pub struct Weights {
     /// The GPU that they were fitted on. Weights are compared by it.
     pub origin: &'static str,
-    pub entries: &'static [(Resource, Amount, f64)],
+    /// For long batches, and for problems so brief that they stay in the shared cache and hardly fill the device.
+    pub long: Entries,
+    pub brief: Entries,
 }
 
 impl PartialEq for Weights {

@@ -64,6 +64,8 @@ pub struct Device {
     pub always_trails: bool,
     /// What trailing passes use without `Means::device_fence`.
     pub atomics: Option<Atomics>,
+    /// Registers that a tile in registers must leave free besides the usual margin, because one has spilled.
+    pub spare_registers: u64,
     pub hardware: Hardware,
     pub means: Means,
     pub quirks: Quirks,
@@ -92,6 +94,7 @@ impl Device {
             fma: facts.fma && gpu.fast_fma,
             shared_cache_bytes: if gpu.means.device_fence { gpu.hardware.shared_cache_bytes } else { 0 },
             always_trails: false,
+            spare_registers: 0,
             atomics: Atomics::of(facts),
             hardware: gpu.hardware,
             means: gpu.means,
@@ -198,6 +201,12 @@ impl Device {
         let first = limits.partition_point(|&each| each < most.min(limit + bytes / 4));
         let hardware = Hardware { register_limits: &limits[first..], ..self.hardware };
         (bytes > MOST_SPILLED_BYTES && limit < most).then(|| Self { hardware, ..self.clone() })
+    }
+
+    /// The same for a kernel whose tile lives in registers, where no higher limit can help.
+    pub fn after_spill_of_tile(&self, bytes: u64) -> Option<Self> {
+        let is_due = bytes > MOST_SPILLED_BYTES && self.quirks.reports_spills && self.forced.is_none();
+        is_due.then(|| Self { spare_registers: self.spare_registers + bytes / 4, ..self.clone() })
     }
 
     pub fn describe(&self) -> String {

@@ -17,6 +17,8 @@ pub struct Quirks {
     pub builds_may_overlap: bool,
     /// The driver compiles a kernel a second time to hand out its binary.
     pub binary_costs_a_build: bool,
+    /// `CL_KERNEL_PRIVATE_MEM_SIZE` is known to be what a kernel spills.
+    pub reports_spills: bool,
 }
 
 impl Quirks {
@@ -29,6 +31,7 @@ impl Quirks {
             understates_group_size: driver == Driver::Nvidia && means.register_limit,
             builds_may_overlap: matches!(driver, Driver::Nvidia | Driver::Pocl),
             binary_costs_a_build: driver == Driver::Pocl,
+            reports_spills: driver == Driver::Nvidia,
         }
     }
 }

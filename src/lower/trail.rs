@@ -105,10 +105,10 @@ impl<'a> Emitter<'a> {
         Task { is_mine: indices.and(has_begun, is_within), slab, group }
     }
 
-    /// In each beat every pass does a piece of a slab. The later passes go first, as their data has waited longest.
+    /// In each beat every pass does a portion of a slab. The later passes go first, as their data has waited longest.
     fn task_in_beats(&mut self, trail: &Trail, groups: &[u64], at: usize, slabs: Int) -> Task {
         let indices = &mut self.code.indices;
-        let shares: Vec<u64> = groups.iter().map(|groups| groups.div_ceil(trail.pieces)).collect();
+        let shares: Vec<u64> = groups.iter().map(|groups| groups.div_ceil(trail.portions)).collect();
         let ticket = indices.variable(Variable::Ticket, None);
         let (beat, place) = indices.divide(ticket, shares.iter().sum());
         let (first, behind) = (shares[at + 1..].iter().sum::<u64>(), at as u64 * trail.lag);
@@ -116,8 +116,8 @@ impl<'a> Emitter<'a> {
             (indices.linear(&[(place, 1)], -(first as i64)), indices.linear(&[(beat, 1)], -(behind as i64)));
         // Where the ticket is this pass's, neither changes its value; both tell the simplifier its range.
         let (within, own_beat) = (indices.divide(own_place, shares[at]).1, indices.minimum(own_beat, beat));
-        let (slab, piece) = indices.divide(own_beat, trail.pieces);
-        let group = indices.linear(&[(piece, shares[at] as i64), (within, 1)], 0);
+        let (slab, portion) = indices.divide(own_beat, trail.portions);
+        let group = indices.linear(&[(portion, shares[at] as i64), (within, 1)], 0);
         let bounds = [
             indices.at_least(place, first),
             indices.below(own_place, shares[at]),

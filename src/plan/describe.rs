@@ -35,7 +35,7 @@ impl Plan {
                 let local = size((geometry.tile.cells + geometry.tile.zero_bin_cells) * self.cell_bytes);
                 lines.push(format!("  {}; {local} of local memory", geometry.summary()));
                 if let Some(trail) = launch.trail.as_ref().filter(|_| at > 0) {
-                    let slabs = trail.lag.div_ceil(trail.pieces);
+                    let slabs = trail.lag.div_ceil(trail.portions);
                     lines.push(format!("  in the same launch, {slabs} slabs behind, from the cache"));
                 }
             }

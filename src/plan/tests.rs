@@ -1,6 +1,8 @@
 //! What the planner chooses, and what it needs, on invented devices.
 
 use crate::device::{Device, Facts};
+use crate::math::integers::small_factors;
+use crate::plan::algorithm::recipe::SMOOTH_PRIME;
 use crate::problem::*;
 use crate::schedule::{Argument, Schedule};
 
@@ -55,9 +57,33 @@ fn primes_get_the_method_that_suits_them() {
         (17 * 127, "Rader 127"),
         (1_000_003, "Bluestein"),
     ] {
-        let description = on_h100(Domain::Complex, &[length], 1).describe(1);
+        let batch = (1 << 24) / length;
+        let description = on_h100(Domain::Complex, &[length], batch).describe(batch);
         assert!(description.starts_with(&format!("axis 0: {method}")), "{description}");
     }
+}
+
+#[test]
+fn long_rows_take_one_sweep_in_little_local_memory() {
+    let is_smooth = |length: &u64| small_factors(*length, SMOOTH_PRIME).1 == 1;
+    let up_to_8192 = (4000..8192).filter(is_smooth).step_by(9).chain([6000, 8192]).map(|length| (length, 32));
+    for (length, kibibytes) in up_to_8192.chain([(16384, 48)]) {
+        let profile = format!("local={},group=256", kibibytes << 10);
+        let device = Device::new(&Facts::h100(), true, &profile).unwrap();
+        let schedule = Schedule::new(&packed(Domain::Complex, &[length], 4096), APART, &device).unwrap();
+        assert!(schedule.describe(4096).contains("passes: 1\n"), "{}", schedule.describe(4096));
+    }
+}
+
+#[test]
+fn a_tile_that_keeps_spilling_leaves_the_registers() {
+    let (problem, mut device) = (packed(Domain::Complex, &[12250], 4096), devices()[1].clone());
+    assert!(device.after_spill_of_tile(64).is_none());
+    let mut plans = 0;
+    while Schedule::new(&problem, APART, &device).unwrap().describe(4096).contains("pieces") {
+        (device, plans) = (device.after_spill_of_tile(200).unwrap(), plans + 1);
+    }
+    assert!((2..6).contains(&plans), "{plans}");
 }
 
 #[test]

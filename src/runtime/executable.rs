@@ -111,9 +111,16 @@ impl Executable {
 
     /// The device to plan for instead, if a kernel spilled too much under its register limit.
     pub fn roomier_device(&self, target: &Target) -> Result<Option<Device>> {
-        for (source, bound) in self.schedule.kernels.iter().zip(&self.kernels) {
-            let Some(limit) = source.register_limit else { continue };
-            if let Some(device) = self.device.after_spill(limit, bound.kernel.private_bytes(target.device)?) {
+        for (at, (source, bound)) in self.schedule.kernels.iter().zip(&self.kernels).enumerate() {
+            let (limit, keeps_tile) = (source.register_limit, self.schedule.keeps_tile_in_registers(at));
+            if limit.is_none() && !keeps_tile {
+                continue;
+            }
+            let bytes = bound.kernel.private_bytes(target.device)?;
+            let raised = limit.and_then(|limit| self.device.after_spill(limit, bytes));
+            if let Some(device) =
+                raised.or_else(|| self.device.after_spill_of_tile(bytes).filter(|_| keeps_tile))
+            {
                 return Ok(Some(device));
             }
         }

@@ -74,6 +74,7 @@ pub fn all() -> Vec<Case> {
             &["prefetch.global.L2"],
         ),
         case("portable", TINY_PORTABLE, "c2c f32 36 1", &["reqd_work_group_size"]),
+        case("pieces", "portable,local=8448,group=64", "c2c f64 1024 512", &["exchanged in 2 pieces"]),
         case("small_gpu", "small", "c2c f32 6x6 1", &["HAS_FMA 0", "passes: 1"]),
         case("a100_planar", "a100,local=1024,group=32", "c2c f32 3 1 planar strided", &["in_im"]),
         case("rtx3080_two_launches", "rtx3080,local=1024,group=32", "c2c f64 64 1 strided", &["launches: 2"]),

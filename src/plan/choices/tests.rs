@@ -20,7 +20,7 @@ fn a_described_plan_replays_to_the_same_kernels_under_other_weights() {
         let searched = searched.unwrap();
         let description = searched.describe(batch);
         let text = description.lines().find_map(|line| line.strip_prefix("choices: ")).unwrap();
-        case.device.hardware.weights = Weights { origin: "nothing", entries: &[] };
+        case.device.hardware.weights = Weights { origin: "nothing", long: &[], brief: &[] };
         let replayed =
             Schedule::replay(&case.problem, case.usage, &case.device, text.parse().unwrap()).unwrap().0;
         assert!(replayed.kernels == searched.kernels && replayed.tables == searched.tables, "{}", case.name);

@@ -2,6 +2,7 @@
 
 use super::traffic::{Pattern, Traffic};
 use super::work::{Amounts, Setting, Work};
+use crate::device::amount::Amount;
 use crate::plan::algorithm::shape::End;
 use crate::plan::launch::geometry::Geometry;
 use crate::plan::launch::limits::Limits;
@@ -22,9 +23,9 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// The compute units that fall to the pass.
+    /// The compute units that fall to the pass. Those of a brief problem run one after another.
     pub fn units(&self, limits: &Limits) -> u64 {
-        limits.device.compute_units.div_ceil(self.passes as u64)
+        limits.device.compute_units.div_ceil(if limits.is_brief { 1 } else { self.passes as u64 })
     }
 
     /// The lines of the whole batch, if they may be too few.
@@ -40,6 +41,7 @@ pub struct Analysis<'a> {
     patterns: [Pattern; 2],
     place: Place<'a>,
     scarce_lines: Option<u64>,
+    brief_batch: Option<u64>,
     units: u64,
     slab_share: f64,
 }
@@ -72,6 +74,7 @@ impl<'a> Analysis<'a> {
             patterns: End::BOTH.map(|end| Pattern::new(draft, end, place.ends[end as usize], limits)),
             place,
             scarce_lines: place.scarce_lines(draft),
+            brief_batch: place.batch.filter(|_| limits.is_brief),
             units: place.units(limits),
             slab_share: place.slabs.map_or(0.0, |slabs| slabs.waiting_bytes() as f64 / cache),
         }
@@ -84,12 +87,18 @@ impl<'a> Analysis<'a> {
             None => all as f64 / lines as f64,
         };
         let groups_of_batch = self.scarce_lines.map_or(u64::MAX, |all| all.div_ceil(lines));
+        let of_unit = groups_of_batch.div_ceil(self.units);
+        let turns = match self.brief_batch {
+            // It ends when the unit with the most groups does.
+            Some(batch) => (of_unit * self.units) as f64 / batch as f64,
+            None => groups / (groups_of_batch as f64 / self.units as f64).min(1.0),
+        };
         Candidate {
             analysis: self,
             lines,
             ends: self.patterns.each_ref().map(|pattern| pattern.traffic(lines)),
-            turns: groups / (groups_of_batch as f64 / self.units as f64).min(1.0),
-            most_resident: groups_of_batch.div_ceil(self.units),
+            turns,
+            most_resident: of_unit,
         }
     }
 }
@@ -97,10 +106,16 @@ impl<'a> Analysis<'a> {
 impl Candidate<'_> {
     /// `resident` is the number of groups that fit a compute unit.
     pub fn load(&self, holding: Holding, registers: u64, resident: u64, limits: &Limits) -> Load {
-        let Analysis { ref work, place, slab_share, .. } = *self.analysis;
+        let Analysis { ref work, place, slab_share, brief_batch, .. } = *self.analysis;
         let (resident, cached) =
             (resident.min(self.most_resident), [place.at > 0, place.at + 1 < place.passes]);
         let setting = Setting { holding, registers, resident, ends: &self.ends, cached, slab_share };
-        Load { amounts: work.amounts(&setting, limits), turns: self.turns, resident }
+        let mut amounts = work.amounts(&setting, limits);
+        if brief_batch.is_some() {
+            let share = 1.0 / self.most_resident as f64;
+            amounts.add(Amount::Passes, share);
+            amounts.add(Amount::Launches, share * f64::from(place.at == 0));
+        }
+        Load { amounts, turns: self.turns, resident }
     }
 }

@@ -34,6 +34,6 @@ impl Estimate {
     }
 
     pub fn time(&self, limits: &Limits) -> f64 {
-        self.amounts.time(self.resident, limits.hardware.weights)
+        self.amounts.time(self.resident, limits.weights())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::device::Device;
 use crate::plan::launch::lanes::lanes;
-use crate::plan::launch::limits::Limits;
+use crate::plan::launch::limits::{data_bytes, Limits, STAYING_PART};
 use crate::problem::Problem;
 
 /// The largest radix of the first recipe, and the largest prime that gets a butterfly: on a CPU, and on a GPU.
@@ -19,8 +19,6 @@ const LEAST_LARGEST_PRIME: u64 = 13;
 const CELLS_PER_PAD: u64 = 33;
 /// Data of the shared cache's size divided by this takes little longer than a launch.
 pub const SMALL_PART: u64 = 20;
-/// Data of less than the shared cache divided by this stays there from one launch to the next.
-pub const STAYING_PART: u64 = 3;
 /// A new range of batches begins where the data passes all compute units' on-chip memory divided by each of these.
 const FILLING_PARTS: [u64; 4] = [64, 16, 4, 1];
 /// The largest tile of a small problem. A few large tiles would leave the GPU all but idle, where two passes in
@@ -47,13 +45,6 @@ pub struct Policy {
     pub alone: [bool; 2],
 }
 
-/// Of the whole batch, as complex numbers.
-fn bytes(problem: &Problem) -> u64 {
-    let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
-    let lengths = problem.axes.iter().map(|axis| axis.length);
-    lengths.chain(counts).fold(2 * problem.precision.bytes(), u64::saturating_mul)
-}
-
 fn is_small(bytes: u64, device: &Device) -> bool {
     device.means.tuned_for_latency && bytes <= device.shared_cache_bytes / SMALL_PART
 }
@@ -65,7 +56,7 @@ pub fn batch_range(problem: &Problem, device: &Device) -> usize {
     if device.cpu_lanes.is_some() {
         return usize::from(lanes(problem, device) > 1);
     }
-    let (bytes, full) = (bytes(problem), device.compute_units * device.hardware.on_chip_bytes);
+    let (bytes, full) = (data_bytes(problem), device.compute_units * device.hardware.on_chip_bytes);
     let filled = FILLING_PARTS.map(|part| bytes > full / part);
     let passed = [!is_small(bytes, device), bytes >= device.shared_cache_bytes / STAYING_PART];
     filled.into_iter().chain(passed).filter(|&is_passed| is_passed).count()
@@ -73,7 +64,7 @@ pub fn batch_range(problem: &Problem, device: &Device) -> usize {
 
 impl Policy {
     pub fn new(problem: &Problem, limits: &Limits) -> Self {
-        let is_small = is_small(bytes(problem), limits.device);
+        let is_small = is_small(data_bytes(problem), limits.device);
         let mut capacity = limits.local_cells - limits.local_cells / CELLS_PER_PAD;
         let local_capacity = capacity;
         capacity = capacity.max(limits.cells_in_registers(local_capacity));

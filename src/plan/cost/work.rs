@@ -6,7 +6,7 @@
 use super::rough::arithmetic;
 use super::traffic::Traffic;
 use crate::device::amount::Amount::{self, *};
-use crate::device::amount::{Resource, Weights, AMOUNTS, RESOURCES};
+use crate::device::amount::{Entries, Resource, AMOUNTS, RESOURCES};
 use crate::plan::algorithm::shape::{Shape, Sizes};
 use crate::plan::algorithm::stage::{Factor, Stage};
 use crate::plan::launch::geometry::Geometry;
@@ -27,6 +27,11 @@ const COMFORT: (f64, f64) = (24.0, 12.0);
 /// A work-item spills without registers for this many values besides its butterfly's, or without this many
 /// registers besides all its data.
 pub const SPILL_MARGIN: u64 = 14;
+/// The registers that a compiler would like for a tile in registers: a fixed number, and so many for each word of
+/// data and for each round. Of 2,500 kernels on the timed GPU, three in four took no more.
+const DEMAND: (f64, f64, f64) = (17.0, 1.15, 6.0);
+/// The words of the largest butterfly that does not count as wide.
+const WIDE_WORDS: f64 = 64.0;
 /// Instructions of a work-item that fit their cache: if the groups are at the same place, and if they are not.
 const CACHED_INSTRUCTIONS: f64 = 1500.0;
 const CACHED_UNSHARED_INSTRUCTIONS: f64 = 1000.0;
@@ -44,7 +49,7 @@ pub struct Amounts(pub [f64; AMOUNTS]);
 impl Amounts {
     pub const NONE: Self = Self([0.0; AMOUNTS]);
 
-    fn add(&mut self, kind: Amount, amount: f64) {
+    pub fn add(&mut self, kind: Amount, amount: f64) {
         self.0[kind as usize] += amount;
     }
 
@@ -55,9 +60,9 @@ impl Amounts {
 
     /// In the time that a compute unit takes to move one cache line during a copy. Each resource pays for some of
     /// the amounts, and the busiest decides, softly: by the fourth root of the sum of fourth powers.
-    pub fn time(&self, resident: u64, weights: Weights) -> f64 {
+    pub fn time(&self, resident: u64, weights: Entries) -> f64 {
         let mut loads = [0.0; RESOURCES];
-        for &(resource, amount, weight) in weights.entries {
+        for &(resource, amount, weight) in weights {
             loads[resource as usize] += weight * self.0[amount as usize];
         }
         loads[Resource::Latency as usize] /= resident as f64;
@@ -222,6 +227,9 @@ impl<'a> Work<'a> {
         let (words, registers) = (limits.words() as f64, setting.registers as f64);
         let arithmetic = if limits.words() > 2 { DoubleArithmetic } else { SingleArithmetic };
         let crowding = limits.crowding_of_banks(holding.cells, *resident);
+        let (fixed, for_word, for_round) = DEMAND;
+        let demand = fixed + for_word * holding.kept_words as f64 + for_round * self.items.len() as f64;
+        let overflow = if holding.pieces > 1 { (demand / registers - 1.0).max(0.0) } else { 0.0 };
         for (at, (round, item)) in self.needs.rounds.iter().zip(&self.items).enumerate() {
             let (slots, at_once) = holding.slots(at, round, limits);
             let waves = (round.items * holding.lines).div_ceil(hardware.wave);
@@ -238,6 +246,7 @@ impl<'a> Work<'a> {
                 + EXCHANGE_INSTRUCTIONS * item.exchanged * holding.pieces.min(2) as f64
                 + item.table_loads
                 + ITEM_INSTRUCTIONS;
+            let is_uneven = !(round.items * holding.lines).is_multiple_of(holding.group_size);
             let is_ragged_copy = item.is_ragged && round.values <= 2 && holding.lines > 1;
             amounts.add(arithmetic, waves * item.arithmetic);
             amounts
@@ -246,7 +255,6 @@ impl<'a> Work<'a> {
             amounts.add(RaggedExchanges, exchanges * f64::from(item.is_ragged && !self.is_columnar));
             amounts.add(PiecewiseExchanges, exchanges * f64::from(holding.pieces > 1));
             amounts.add(SlicedExchanges, exchanges * holding.pieces.saturating_sub(2) as f64 / 2.0);
-            amounts.add(PieceBarriers, (2 * (holding.pieces - 1) * u64::from(at > 0)) as f64);
             amounts.add(RaggedCopies, waves * f64::from(is_ragged_copy));
             amounts.add(TableLoads, waves * item.table_loads * words);
             amounts.add(TableMisses, waves * item.table_loads * words * misses);
@@ -260,11 +268,22 @@ impl<'a> Work<'a> {
                 let bytes = 2 * 4 * loaded_words * round.items * holding.lines;
                 amounts.add(MemoryTraffic, (bytes / hardware.cache_line_bytes) as f64);
             }
+            amounts.add(UnevenSequence, slots as f64 * instructions * f64::from(is_uneven));
+            amounts.add(
+                WideButterflies,
+                waves * instructions * (round.values as f64 * words / WIDE_WORDS - 1.0).max(0.0),
+            );
+            amounts.add(Overflow, waves * round.values as f64 * overflow);
             amounts.add(Spills, waves * lacking);
+            amounts.add(TableTrips, slots.div_ceil(at_once) as f64 * f64::from(item.table_loads > 0.0));
             if at == 0 {
                 let is_prefetched = limits.device.means.prefetch && !self.is_columnar && !setting.cached[1];
                 let trips = if setting.cached[0] || is_prefetched { CachedTrips } else { Trips };
                 amounts.add(trips, slots.div_ceil(at_once) as f64);
+                amounts.add(
+                    LateLoads,
+                    (slots * round.values) as f64 * f64::from(!limits.device.means.wave_barrier),
+                );
             }
         }
         let (sequence, waves) = (amounts.0[Sequence as usize], holding.group_size.div_ceil(hardware.wave));

@@ -2,6 +2,7 @@
 
 use super::lanes::lanes;
 use super::twiddle::TwiddlePolicy;
+use crate::device::amount::Entries;
 use crate::device::{Device, Hardware};
 use crate::kernel::Port;
 use crate::problem::{Callback, Problem};
@@ -18,6 +19,8 @@ const USUAL_DATA_REGISTERS: u64 = 192;
 const CONFLICTS_PER_BANK: f64 = 0.1;
 /// The documented bound.
 const MOST_SCRATCH_BYTES: u64 = 256 << 20;
+/// Data of less than the shared cache divided by this stays there from one launch to the next.
+pub const STAYING_PART: u64 = 3;
 /// So many transforms fill a group however short they are.
 const MOST_BATCH_DIVISOR: u64 = 64;
 /// Scratch seldom takes more than this many times the data, even where that is padded.
@@ -31,6 +34,13 @@ fn batch_divisor(problem: &Problem, device: &Device) -> u64 {
         counts.chain(filters).fold(2 * problem.precision.bytes() * SCRATCH_PER_DATA, u64::saturating_mul);
     let most = (preferred_scratch_bytes(device) / bytes).min(MOST_BATCH_DIVISOR);
     (1..=most).rev().find(|&divisor| problem.batch.count.is_multiple_of(divisor)).unwrap_or(1)
+}
+
+/// Of the whole batch, as complex numbers.
+pub fn data_bytes(problem: &Problem) -> u64 {
+    let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
+    let lengths = problem.axes.iter().map(|axis| axis.length);
+    lengths.chain(counts).fold(2 * problem.precision.bytes(), u64::saturating_mul)
 }
 
 /// A batch is divided to keep its scratch within this, where one transform does.
@@ -56,6 +66,8 @@ pub struct Limits<'a> {
     /// Kernels that call in step may take the batch to be a multiple of this.
     pub batch_divisor: u64,
     pub twiddles: TwiddlePolicy,
+    /// The data stays in the shared cache, and the device's latencies are known: the plan is made for its batch.
+    pub is_brief: bool,
     /// The buffers of the input and of the output.
     planes: [usize; 2],
     has_callback: [bool; 2],
@@ -86,6 +98,8 @@ impl<'a> Limits<'a> {
             group_size,
             local_cells: device.local_bytes.saturating_sub(users_bytes + reserved) / (complex_bytes * lanes),
             batch_divisor: batch_divisor(problem, device),
+            is_brief: device.means.tuned_for_latency
+                && data_bytes(problem) < device.shared_cache_bytes / STAYING_PART,
             twiddles: TwiddlePolicy::new(problem, device),
             planes: [problem.input.planes(), problem.output.planes()],
             has_callback: [problem.input.callback.is_some(), problem.output.callback.is_some()],
@@ -94,6 +108,14 @@ impl<'a> Limits<'a> {
 
     pub fn is_cpu(&self) -> bool {
         self.device.cpu_lanes.is_some()
+    }
+
+    pub fn weights(&self) -> Entries {
+        if self.is_brief {
+            self.hardware.weights.brief
+        } else {
+            self.hardware.weights.long
+        }
     }
 
     pub fn cell_bytes(&self) -> u64 {

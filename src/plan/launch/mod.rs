@@ -44,7 +44,7 @@ impl LaunchPlan {
         resident: u64,
         limits: &Limits,
     ) -> Self {
-        let trail = slabs.map(|slabs| Trail::new(slabs, &passes, route, first, limits));
+        let trail = slabs.map(|slabs| Trail::new(slabs, &passes, resident, route, first, limits));
         let memories = route.memories[first..=first + passes.len()].to_vec();
         Self { passes, memories, trail, resident }
     }

@@ -4,7 +4,7 @@
 //! the one before, so that it finds its input still in the shared cache. Scratch that only such a launch uses
 //! becomes a small ring, which need never reach device memory.
 //!
-//! The launch advances in *beats*. In each, every pass does one piece of a slab.
+//! The launch advances in *beats*. In each, every pass does one portion of a slab.
 
 use super::geometry::Geometry;
 use super::limits::Limits;
@@ -21,13 +21,14 @@ pub const COUNTER_PITCH: u64 = 8;
 
 /// The slabs that wait between the passes may take this part.
 const WAITING_PART: u64 = 3;
-/// A piece is about this part.
-const PIECE_PART: u64 = 50;
-/// Each pass stays a slab and this part behind the one before: less makes groups wait, and more loses the cache.
-const MARGIN_PART: u64 = 6;
+/// A portion is about this part.
+const PORTION_PART: u64 = 100;
+/// The margins may take this part.
+const MARGIN_PART: u64 = 4;
 
-/// The margin gives way by this part of the waiting slabs, which need the same cache. A rule of thumb.
-const YIELDED_PART: u64 = 10;
+/// Each pass stays a slab and a margin behind the one before: less makes groups wait, and more loses the cache. The
+/// margin is so many hundredths of the groups that run at once, with one handover and with two.
+const MARGIN_PERCENTS: [u64; MOST_TRAILING_PASSES - 1] = [130, 100];
 /// A loop whose lines lie fewer elements apart than this shares cache lines, and stays within a slab.
 const LEAST_SLAB_PITCH: u64 = 64;
 
@@ -77,8 +78,8 @@ impl Slabs {
 pub struct Trail {
     pub slabs: Slabs,
     /// The beats that a pass takes for a slab.
-    pub pieces: u64,
-    /// Beats by which each pass follows the one before; no fewer than `pieces`.
+    pub portions: u64,
+    /// Beats by which each pass follows the one before; no fewer than `portions`.
     pub lag: u64,
     /// Slabs in the ring of scratch, if there is one.
     pub ring: Option<u64>,
@@ -86,36 +87,45 @@ pub struct Trail {
 
 impl Trail {
     /// For the route's passes from `first` on, sized as `passes`. Moves their scratch into the ring if it can.
-    pub fn new(slabs: Slabs, passes: &[Geometry], route: &mut Route, first: usize, limits: &Limits) -> Self {
+    pub fn new(
+        slabs: Slabs,
+        passes: &[Geometry],
+        resident: u64,
+        route: &mut Route,
+        first: usize,
+        limits: &Limits,
+    ) -> Self {
         let (cache, waiting) = (limits.device.shared_cache_bytes, slabs.waiting_bytes());
-        let pieces = pieces(passes, slabs.bytes / (cache / PIECE_PART).max(1));
-        let margin_bytes = (cache / MARGIN_PART).saturating_sub(waiting / YIELDED_PART);
-        let margin = (margin_bytes * pieces + waiting / 2) / waiting;
-        let lag = pieces + margin;
-        // A place is in use from the first pass's first piece to the last pass's last, and then rests for half
+        let portions = portions(passes, slabs.bytes / (cache / PORTION_PART).max(1));
+        let beat: u64 = passes.iter().map(|pass| pass.groups(1).div_ceil(portions)).sum();
+        let running = limits.device.compute_units * resident;
+        let wanted = (running * MARGIN_PERCENTS[passes.len() - 2]).div_ceil(100 * beat);
+        let margin = wanted.min(cache / MARGIN_PART * portions / waiting);
+        let lag = portions + margin;
+        // A place is in use from the first pass's first portion to the last pass's last, and then rests for half
         // a margin, so that few writers have to wait for it.
-        let ring = (slabs.handovers * lag + pieces + margin / 2).div_ceil(pieces);
+        let ring = (slabs.handovers * lag + portions + margin / 2).div_ceil(portions);
         let ring = move_into_ring(route, first..first + passes.len(), &slabs.loops).then_some(ring);
-        Self { slabs, pieces, lag, ring }
+        Self { slabs, portions, lag, ring }
     }
 
     /// Up to this many slabs, one pass would end before the next began, and they simply run in order.
     pub fn few_slabs(&self) -> u64 {
-        self.lag / self.pieces
+        self.lag / self.portions
     }
 
     /// The tickets for each slab and those that come on top: with few slabs, and with many. `groups` are those
     /// of each pass for one slab.
     pub fn tickets(&self, groups: &[u64]) -> [(u64, u64); 2] {
-        let beat: u64 = groups.iter().map(|groups| groups.div_ceil(self.pieces)).sum();
-        [(groups.iter().sum(), 0), (beat * self.pieces, beat * self.lag * self.slabs.handovers)]
+        let beat: u64 = groups.iter().map(|groups| groups.div_ceil(self.portions)).sum();
+        [(groups.iter().sum(), 0), (beat * self.portions, beat * self.lag * self.slabs.handovers)]
     }
 }
 
 /// From `least` up to twice as many, whichever leaves the fewest tickets without work.
-fn pieces(passes: &[Geometry], least: u64) -> u64 {
+fn portions(passes: &[Geometry], least: u64) -> u64 {
     let tickets =
-        |&pieces: &u64| passes.iter().map(|pass| pass.groups(1).next_multiple_of(pieces)).sum::<u64>();
+        |&portions: &u64| passes.iter().map(|pass| pass.groups(1).next_multiple_of(portions)).sum::<u64>();
     (least.max(1)..=2 * least).min_by_key(tickets).unwrap_or(1)
 }
 

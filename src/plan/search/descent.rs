@@ -2,7 +2,7 @@
 
 use super::chooser::Chooser;
 use super::cuts;
-use super::grouping::{Grouper, Trailing};
+use super::grouping::{with_host_time, Grouper, Trailing};
 use crate::plan::algorithm::flow::{Dft, Flow};
 use crate::plan::algorithm::recipe::Method;
 use crate::plan::algorithm::shape::{Dim, End};
@@ -18,6 +18,8 @@ use crate::problem::{Problem, Usage};
 
 /// A change must save this part of the time, since the rough price also favours accuracy and short code.
 const LEAST_GAIN: f64 = 0.002;
+/// A brief plan within this multiple of the host's time for one launch has nothing left to gain.
+const HOST_BOUND: f64 = 1.15;
 /// A second method this close to the best may overtake it once its radices are settled.
 const RIVAL: f64 = 1.12;
 /// Speed may be bought with scratch, up to one copy of a transform and to the device's memory divided by this.
@@ -65,7 +67,10 @@ impl<'a> Descent<'a> {
             return Some(self.cut(methods, u64::MAX));
         }
         let first = self.trial(methods, u64::MAX)?;
-        let best = self.improve(first);
+        let limits = self.prices.limits;
+        let launch = with_host_time(0.0, 1, Some(self.problem.batch.count), limits);
+        let best =
+            if limits.is_brief && first.time <= launch * HOST_BOUND { first } else { self.improve(first) };
         Some((best.outline, best.passes))
     }
 
@@ -86,8 +91,8 @@ impl<'a> Descent<'a> {
         let Self { problem, usage, prices, .. } = *self;
         let (outline, passes) = self.cut(methods, most_cells);
         let mut grouper = Grouper::new(Route::new(problem, usage, passes), problem, prices);
-        // The kernels serve a range of batches, so only a small problem gets its methods for the batch in hand.
-        grouper.batch = grouper.batch.filter(|_| prices.policy.is_small);
+        // The kernels serve a range of batches, so only a brief problem gets its methods for the batch in hand.
+        grouper.batch = grouper.batch.filter(|_| prices.limits.is_brief);
         let (launches, time) = grouper.launches(Trailing::WhereFaster)?;
         let route = grouper.route;
         let scratch_bytes = if route.pads() {

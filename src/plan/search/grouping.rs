@@ -4,16 +4,19 @@ use super::groups::Member;
 use super::sizing::{self, Sizing};
 use crate::plan::choices::{Choices, LaunchChoice, Outline};
 use crate::plan::cost::candidate::Place;
-use crate::plan::cost::policy::{SMALL_PART, STAYING_PART};
+use crate::plan::cost::policy::SMALL_PART;
 use crate::plan::cost::rough::Prices;
 use crate::plan::launch::coalesce::Budget;
 use crate::plan::launch::geometry::Geometry;
-use crate::plan::launch::limits::Limits;
+use crate::plan::launch::limits::{Limits, STAYING_PART};
 use crate::plan::launch::trail::{Slabs, MOST_TRAILING_PASSES};
 use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::route::Route;
 use crate::problem::Problem;
 use std::ops::Range;
+
+/// How often a caller is taken to wait for a brief transform before the next. A rule of thumb.
+const WAITING_SHARE: f64 = 0.2;
 
 /// Which passes share a launch, of those that can.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,21 +33,25 @@ pub struct Grouper<'a> {
     prices: Prices<'a>,
 }
 
-/// The batch that the groups of a plan with so many passes are sized for. A single pass is sized for a long one.
-pub fn sized_for(problem: &Problem, passes: usize) -> Option<u64> {
-    (passes > 1).then_some(problem.batch.count)
+/// The batch that the groups of a plan with so many passes are sized for. `None` stands for a long one.
+pub fn sized_for(problem: &Problem, passes: usize, limits: &Limits) -> Option<u64> {
+    (passes > 1 || limits.is_brief).then_some(problem.batch.count)
 }
 
-/// The host's time for a launch, as the estimate counts: for one transform, and as if on one compute unit.
-pub fn launch_overhead(batch: Option<u64>, limits: &Limits) -> f64 {
-    batch.map_or(0.0, |batch| {
-        (limits.hardware.launch_time * limits.device.compute_units) as f64 / batch as f64
-    })
+/// Adds the host's time for some launches to their estimate, which is for one transform on one compute unit.
+pub fn with_host_time(estimate: f64, launches: usize, batch: Option<u64>, limits: &Limits) -> f64 {
+    let all = limits.hardware.launch_time * limits.device.compute_units * launches as u64;
+    let host = batch.map_or(0.0, |batch| all as f64 / batch as f64);
+    match limits.is_brief {
+        // The host runs ahead of the device, so the slower decides, unless the caller waits after each call.
+        true => estimate.max(host) + WAITING_SHARE * estimate.min(host),
+        false => estimate + host,
+    }
 }
 
 impl<'a> Grouper<'a> {
     pub fn new(route: Route, problem: &Problem, prices: Prices<'a>) -> Self {
-        Self { batch: sized_for(problem, route.passes.len()), route, prices }
+        Self { batch: sized_for(problem, route.passes.len(), prices.limits), route, prices }
     }
 
     /// Completes the outline that the route was made from.
@@ -73,9 +80,10 @@ impl<'a> Grouper<'a> {
             };
             let launch = LaunchPlan::new(&mut self.route, first, passes, slabs, resident, limits);
             first += launch.passes.len();
-            total += time + launch_overhead(self.batch, limits);
+            total += time;
             launches.push(launch);
         }
+        let total = with_host_time(total, launches.len(), self.batch, limits);
         Some((launches, total))
     }
 
@@ -103,8 +111,9 @@ impl<'a> Grouper<'a> {
 
     /// The passes from `first` on as one launch, if that is possible and better than having them `apart`.
     fn joined(&self, first: usize, apart: &[Sizing], trailing: Trailing) -> Option<(Sizing, Slabs)> {
-        let (run, device) = (first..first + apart.len(), self.prices.limits.device);
-        let slabs = Slabs::new(&self.route, run.clone(), self.prices.limits)?;
+        let (run, limits) = (first..first + apart.len(), self.prices.limits);
+        let device = limits.device;
+        let slabs = Slabs::new(&self.route, run.clone(), limits)?;
         let is_settled = match self.batch.map(|batch| slabs.count(batch).saturating_mul(slabs.bytes)) {
             _ if trailing == Trailing::Never => return None,
             _ if trailing == Trailing::Always => true,
@@ -112,10 +121,14 @@ impl<'a> Grouper<'a> {
             Some(bytes) if self.prices.policy.is_small || bytes <= device.shared_cache_bytes / SMALL_PART => {
                 true
             }
+            _ if limits.is_brief => false,
             Some(bytes) if bytes < device.shared_cache_bytes / STAYING_PART => return None,
             _ => device.always_trails,
         };
         let sizing = self.sized(run, Some(&slabs))?;
-        (is_settled || sizing.time < apart.iter().map(|sizing| sizing.time).sum()).then_some((sizing, slabs))
+        let whole =
+            |time, launches| with_host_time(time, launches, self.batch.filter(|_| limits.is_brief), limits);
+        let is_faster = whole(sizing.time, 1) < whole(apart.iter().map(|own| own.time).sum(), apart.len());
+        (is_settled || is_faster).then_some((sizing, slabs))
     }
 }

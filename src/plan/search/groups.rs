@@ -18,8 +18,8 @@ const MOST_VALUES: u64 = 72;
 const MOST_USEFUL_LINES: u64 = 2048;
 const MOST_POINTS: u64 = MOST_LINES;
 /// The kernels serve larger batches too, where tiny groups would be very slow. So however few lines there are,
-/// a group keeps this many points, and this many lines if they are neighbours.
-const LEAST_POINTS: u64 = 1024;
+/// a group keeps this many points, fewer in a brief problem, and this many lines if they are neighbours.
+const LEAST_POINTS: [u64; 2] = [1024, 256];
 const LEAST_NEIGHBOURS: u64 = 4;
 /// Counts of lines that are tried have at most this many significant bits. Neighbouring lines should fill whole
 /// sectors, so their counts have one.
@@ -163,7 +163,8 @@ impl Held<'_> {
         let taken =
             hardware.register_limits[limit_place(kept_words + hardware.registers_beside_tile, limits)];
         let (own, given) = (resident(taken).max(1), resident(registers));
-        kept_words + SPILL_MARGIN <= registers && (is_free || own == given || own > given && !is_alone)
+        kept_words + SPILL_MARGIN + limits.device.spare_registers <= registers
+            && (is_free || own == given || own > given && !is_alone)
     }
 
     fn with_registers(&self, registers: u64, limits: &Limits) -> Self {
@@ -180,7 +181,11 @@ fn limit_place(wanted: u64, limits: &Limits) -> usize {
 /// The most lines that leave each compute unit a group.
 pub fn most_lines(draft: &Geometry, place: &Place, limits: &Limits) -> u64 {
     let least = if draft.neighbours > 1 { limits.values(LEAST_NEIGHBOURS) } else { 1 }.max(limits.lanes);
-    let least = if limits.is_cpu() { least } else { least.max(limits.values(LEAST_POINTS) / draft.points()) };
+    let least = if limits.is_cpu() {
+        least
+    } else {
+        least.max(limits.values(LEAST_POINTS[usize::from(limits.is_brief)]) / draft.points())
+    };
     place.scarce_lines(draft).map_or(u64::MAX, |all| (all / place.units(limits)).max(least))
 }
 

@@ -3,7 +3,7 @@
 //! The estimate errs alike on plans that are alike, so the next best by estimate alone would all be near twins.
 //! They are drawn in turn from several kinds of difference instead.
 
-use super::grouping::{launch_overhead, sized_for, Grouper, Trailing};
+use super::grouping::{sized_for, with_host_time, Grouper, Trailing};
 use crate::plan::algorithm::flow::dfts;
 use crate::plan::build::{passes, Plan};
 use crate::plan::choices::{Choices, LaunchChoice, Outline};
@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 
 /// The estimate of each launch of a plan for a GPU.
 pub fn estimates(plan: &Plan, problem: &Problem, limits: &Limits) -> Vec<Estimate> {
-    let batch = sized_for(problem, plan.passes.len());
+    let batch = sized_for(problem, plan.passes.len(), limits);
     plan.launches.iter().map(|launch| Estimate::of_launch(launch, batch, limits)).collect()
 }
 
@@ -62,11 +62,8 @@ pub fn after(
 
 fn timed(choices: Choices, problem: &Problem, usage: Usage, Prices { limits, .. }: Prices) -> (f64, Choices) {
     let plan = Plan::build(problem, usage, limits, choices).expect("the search's choices are valid");
-    let overhead = launch_overhead(Some(problem.batch.count), limits);
-    (
-        estimates(&plan, problem, limits).iter().map(|launch| launch.time(limits) + overhead).sum(),
-        plan.choices,
-    )
+    let estimate = estimates(&plan, problem, limits).iter().map(|launch| launch.time(limits)).sum();
+    (with_host_time(estimate, plan.launches.len(), Some(problem.batch.count), limits), plan.choices)
 }
 
 /// Remembers the value, and tells whether it was new.

@@ -25,7 +25,7 @@ pub struct Sizing {
     pub passes: Vec<Geometry>,
     /// Groups that fit a compute unit.
     pub resident: u64,
-    /// The estimate; 0 on a CPU.
+    /// The estimate, with the price of the instructions; 0 on a CPU.
     pub time: f64,
 }
 
@@ -63,7 +63,9 @@ pub fn best(mut members: Vec<Member>, prices: &Prices) -> Option<Sizing> {
             ..draft
         })
     };
-    let time = Estimate::of_loads(picks.iter().map(|pick| pick.load)).time(limits);
+    let instructions: f64 = picks.iter().map(|pick| pick.load.amounts.0[Amount::Sequence as usize]).sum();
+    let estimate = Estimate::of_loads(picks.iter().map(|pick| pick.load));
+    let time = estimate.time(limits) * (1.0 + PRICE_OF_INSTRUCTION * instructions);
     Some(Sizing {
         passes: members.into_iter().zip(&picks).map(sized).collect::<Option<_>>()?,
         resident,
@@ -103,7 +105,7 @@ fn picks<'a>(
     held.iter().filter(allows).map(move |&Held { candidate, holding, fitting }| {
         let load = candidate.load(holding, group.registers, group.resident, limits);
         let surcharge = 1.0 + PRICE_OF_INSTRUCTION * load.amounts.0[Amount::Sequence as usize];
-        let price = load.amounts.time(load.resident, limits.hardware.weights) * load.turns * surcharge;
+        let price = load.amounts.time(load.resident, limits.weights()) * load.turns * surcharge;
         Pick {
             choice: PassChoice {
                 lines: candidate.lines,
