@@ -24,6 +24,13 @@ const RANKS: usize = 32;
 /// A trial has at least so many points, and at most so many for the sake of filling its groups.
 const TRIAL_POINTS: [u64; 2] = [1 << 16, 1 << 20];
 
+/// A batch, no larger than the problem's, that fills some groups of so many `lines` and leaves the last one ragged.
+pub fn filling_batch(problem: &Problem, lines: u64) -> u64 {
+    let [least, most] = TRIAL_POINTS.map(|points| points / problem.points_of_one());
+    let batch = least.max(most.min(lines.saturating_mul(2)));
+    problem.batch.count.min(if batch > 2 { batch | 1 } else { 2 })
+}
+
 /// The texts of up to `count` choices, the search's best first.
 pub fn best_choices(problem: &Problem, usage: Usage, device: &Device, count: usize) -> Result<Vec<String>> {
     Ok(search::best(problem, usage, &Limits::new(problem, device), count)?
@@ -138,16 +145,14 @@ impl Schedule {
         self.plan.choices.to_string()
     }
 
-    /// A batch, no larger than the problem's, that takes every path through the kernels: it fills some groups, leaves
-    /// the last one ragged, makes trailing passes overlap, and goes round their ring.
+    /// A batch, no larger than the problem's, that takes every path through the kernels: it is a `filling_batch`, makes
+    /// trailing passes overlap, and goes round their ring.
     pub fn telling_batch(&self, problem: &Problem) -> u64 {
-        let [least, most] = TRIAL_POINTS.map(|points| points / problem.points_of_one());
         let lines = self.plan.launches.iter().flat_map(|launch| &launch.passes).map(|pass| pass.lines).max();
-        let filling = least.max(most.min(2 * lines.unwrap_or(1)));
         let trails = self.plan.launches.iter().filter_map(|launch| launch.trail.as_ref());
         let trailing =
             trails.map(|trail| (trail.ring.unwrap_or(trail.few_slabs()) + 2).div_ceil(trail.slabs.count(1)));
-        let batch = trailing.fold(if filling > 2 { filling | 1 } else { 2 }, u64::max);
+        let batch = trailing.fold(filling_batch(problem, lines.unwrap_or(1)), u64::max);
         batch.next_multiple_of(self.plan.scratch.batch_multiple).min(problem.batch.count)
     }
 

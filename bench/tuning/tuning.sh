@@ -15,7 +15,8 @@ export CLFFTX_PORTABLE=1 CLFFT_CACHE_PATH="$work/kernels"
 measure() {
     for step in "--prebuild --jobs $(nproc)" "--quick --csv $work/$1.csv"; do
         # shellcheck disable=SC2086 # A step is several words.
-        CLFFTX_DEVICE_PROFILE=$2 CLFFTX_TUNING_FILE=$3 "$bench" cases "$cases" $step >"$work/log" || { cat "$work/log"; exit 1; }
+        CLFFTX_DEVICE_PROFILE=$2 CLFFTX_TUNING_FILE=$3 CLFFTX_LOG_FILE=$work/$1.log \
+            "$bench" cases "$cases" --libraries portable $step >"$work/output" || { cat "$work/output"; exit 1; }
     done
 }
 
@@ -26,6 +27,7 @@ tune() {
     CLFFTX_DEVICE_PROFILE=$foreign CLFFTX_TUNING_FILE=$work/$name "$tool" tune --device "${CLFFTX_TEST_DEVICE:-}" "$@"
     echo "It took $(($(date +%s) - start)) s."
     measure "$name" "$foreign" "$work/$name"
+    grep -q "origin: .*tuned" "$work/$name.log" || echo "The benchmark has NOT used the results."
 }
 
 foreign=like=$family,$limits

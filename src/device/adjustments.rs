@@ -54,7 +54,7 @@ impl Adjustments {
         device
     }
 
-    /// Those that differ from these in one word and change the device, the most promising first.
+    /// Those that differ from these in a word or two and change the device, the most promising first.
     pub fn neighbours(&self, device: &Device, may_use_atomics: bool) -> Vec<Self> {
         let current = self.applied(device, may_use_atomics);
         let locals = |parts: &'static [u64]| {
@@ -69,7 +69,12 @@ impl Adjustments {
             let suited =
                 families().filter(|family| family.means.register_limit || !device.means.register_limit);
             let like = |like| Self { like, ..*self };
-            all.extend([like(Some(FITTED_FAMILY)), Self { fma: Some(!current.fma), ..*self }]);
+            let fitted = like(Some(FITTED_FAMILY));
+            all.extend([
+                Self { fma: Some(true), ..fitted },
+                fitted,
+                Self { fma: Some(!current.fma), ..*self },
+            ]);
             all.extend(CACHES.into_iter().chain([0]).map(|bytes| Self { cache_bytes: Some(bytes), ..*self }));
             all.extend(
                 GROUPS.map(Some).into_iter().chain([None]).map(|group_size| Self { group_size, ..*self }),

@@ -27,7 +27,8 @@ struct Item {
     line_exists: Condition,
 }
 
-/// Statements that a pass runs as early and as late as it can. Each includes a barrier.
+/// Statements that a pass runs between its loads and its stores. Each includes a barrier. Both come before the last
+/// round: a wait should be late, and a release there holds up no later barrier.
 #[derive(Default)]
 pub(super) struct Handover {
     pub after_loads: Option<Statement>,
@@ -68,8 +69,10 @@ impl<'a> Emitter<'a> {
         for (at, (round, layout)) in geometry.pass.rounds.iter().zip(&geometry.tile.rounds).enumerate() {
             (self.round, self.round_number) = (round, at);
             let is_last = at + 2 == memories.len();
-            let due =
-                [handover.after_loads.take_if(|_| at == 1), handover.before_stores.take_if(|_| is_last)];
+            let due = [
+                handover.after_loads.take_if(|_| is_last && at > 0),
+                handover.before_stores.take_if(|_| is_last),
+            ];
             if at > usize::from(geometry.is_in_pieces()) && due.iter().all(Option::is_none) {
                 // The pass may be in place: all of a group's loads precede its stores.
                 self.barrier(Statement::Barrier { global: at == 1 });

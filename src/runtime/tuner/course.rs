@@ -9,6 +9,7 @@ use crate::runtime::executable::Executable;
 use crate::runtime::site::Site;
 use crate::runtime::trial::{Digest, Rig};
 use crate::runtime::verify::tolerance_between_kernels;
+use crate::schedule::filling_batch;
 
 /// A larger batch is timed in part. This is far beyond any cache.
 const MOST_TIMED_BYTES: u64 = 512 << 20;
@@ -24,16 +25,34 @@ struct Runner {
     is_checked: bool,
 }
 
+/// The problem at one batch.
+struct Track {
+    problem: Problem,
+    /// Made when needed, since the courses of a device would not fit it together.
+    rig: Option<Rig>,
+    /// The incumbent's result, made for the first check.
+    expected: Option<Digest>,
+}
+
+impl Track {
+    fn new(problem: Problem) -> Self {
+        Self { problem, rig: None, expected: None }
+    }
+
+    fn rig(&mut self, site: &Site, usage: Usage) -> Result<&mut Rig> {
+        let rig = self.rig.take().map_or_else(|| Rig::new(site, &self.problem, usage), Ok)?;
+        Ok(self.rig.insert(rig))
+    }
+}
+
 pub struct Course {
     /// With stand-ins for a user's code.
     pub problem: Problem,
     pub usage: Usage,
-    timed: Problem,
-    /// The incumbent's result, made for the first check.
-    expected: Option<Digest>,
+    timed: Track,
+    /// Reading a whole result takes longer than building its kernels, so most are checked on this one.
+    short: Track,
     runners: Vec<Runner>,
-    /// Made when needed, since the courses of a device would not fit it together.
-    rig: Option<Rig>,
     pub wrong: usize,
     site: Site,
 }
@@ -47,13 +66,13 @@ impl Course {
         // A callback may need its groups filled, and a batch of columns spans the same memory however short it is.
         let part = problem.with_batch(batch.div_ceil(bytes.div_ceil(room).max(1)))?;
         let may_divide = !problem.has_callback() && part.known_bytes(Role::Input) <= 2 * room;
+        let short = if may_divide { filling_batch(&part, u64::MAX) } else { batch };
         let mut course = Self {
-            timed: if may_divide { part } else { problem.clone() },
+            short: Track::new(problem.with_batch(short)?),
+            timed: Track::new(if may_divide { part } else { problem.clone() }),
             problem,
             usage: incumbent.usage,
-            expected: None,
             runners: vec![Runner { executable: incumbent, time: None, is_checked: true }],
-            rig: None,
             wrong: 0,
             site: site.clone(),
         };
@@ -74,7 +93,7 @@ impl Course {
     }
 
     pub fn rest(&mut self) {
-        self.rig = None;
+        (self.timed.rig, self.short.rig) = (None, None);
     }
 
     /// Times the executable, unless a runner has the same kernels, and gives its number. Fails only if the device does.
@@ -106,7 +125,7 @@ impl Course {
         Ok(())
     }
 
-    /// Compares a runner's whole result with the incumbent's. A wrong one loses its time.
+    /// Compares a runner's result with the incumbent's. A wrong one loses its time.
     pub fn is_right(&mut self, number: usize) -> Result<bool> {
         if !self.runners[number].is_checked && self.time(number).is_some() {
             self.runners[number].is_checked = true;
@@ -118,26 +137,25 @@ impl Course {
         Ok(self.time(number).is_some())
     }
 
+    /// Passes that trail each other are checked as they were timed, since their faults depend on the load.
     fn compare(&mut self, number: usize) -> Result<()> {
-        let rig = rig(&mut self.rig, &self.site, &self.timed, self.usage)?;
-        let expected = match self.expected.take() {
-            Some(expected) => expected,
-            None => rig.result(&mut self.runners[INCUMBENT].executable, 0)?,
-        };
-        let expected = self.expected.insert(expected);
-        for &shift in rig.shifts() {
-            let result = rig.result(&mut self.runners[number].executable, shift)?;
-            if let Some(flaw) = result.flaw(expected, tolerance_between_kernels(&self.timed)) {
-                return Err(Error::new(Status::WRONG_RESULT, flaw));
-            }
-        }
-        Ok(())
+        let is_shorter = self.short.problem.batch.count < self.timed.problem.batch.count;
+        let trails = self.runners[number].executable.counter_bytes > 0;
+        let track = if is_shorter && !trails { &mut self.short } else { &mut self.timed };
+        let (known, tolerance) = (track.expected.take(), tolerance_between_kernels(&self.problem));
+        let rig = track.rig(&self.site, self.usage)?;
+        let expected = known.map_or_else(|| rig.result(&mut self.runners[INCUMBENT].executable, 0), Ok)?;
+        let compared = rig.shifts().iter().try_for_each(|&shift| {
+            let flaw = rig.result(&mut self.runners[number].executable, shift)?.flaw(&expected, tolerance);
+            flaw.map_or(Ok(()), |flaw| Err(Error::new(Status::WRONG_RESULT, flaw)))
+        });
+        track.expected = Some(expected);
+        compared
     }
 
     fn measure(&mut self, number: usize) -> Result<Duration> {
-        let time = rig(&mut self.rig, &self.site, &self.timed, self.usage)?
-            .time(&mut self.runners[number].executable)?;
-        Ok(time.mul_f64(self.problem.batch.count as f64 / self.timed.batch.count as f64))
+        let time = self.timed.rig(&self.site, self.usage)?.time(&mut self.runners[number].executable)?;
+        Ok(time.mul_f64(self.problem.batch.count as f64 / self.timed.problem.batch.count as f64))
     }
 
     /// A plan that is wrong, refused or too large only drops out.
@@ -155,9 +173,4 @@ impl Course {
             outcome => outcome.map(Some),
         }
     }
-}
-
-fn rig<'a>(kept: &'a mut Option<Rig>, site: &Site, problem: &Problem, usage: Usage) -> Result<&'a mut Rig> {
-    let rig = kept.take().map_or_else(|| Rig::new(site, problem, usage), Ok)?;
-    Ok(kept.insert(rig))
 }

@@ -1,6 +1,6 @@
 //! Finds the description of a device under which the planner does best, so that sizes which were never timed gain.
 //!
-//! Descriptions that differ from the champion in one word challenge it in turn, each with its first plan for a spread
+//! Descriptions that differ from the champion in a word or two challenge it in turn, each with its first plan for a spread
 //! of probes. One that is behind after the first probes is given up. A new champion is stored at once.
 
 use std::time::Duration;
@@ -36,7 +36,7 @@ const PROBES: [&str; 14] = [
 ];
 const FIRST_PROBES: usize = 4;
 /// The input of a probe: on a GPU, unless that is more than this part of its memory, and on a CPU.
-const GPU_BYTES: u64 = 256 << 20;
+const GPU_BYTES: u64 = 192 << 20;
 const MEMORY_PART: u64 = 32;
 const CPU_BYTES: u64 = 16 << 20;
 /// The part of the time limit after which no further probe is set up.

@@ -1,9 +1,9 @@
 //! Finds the fastest plan of each given problem.
 //!
-//! The estimate may be far off for this device, so the race starts with the best plan under each nearby description.
-//! The runners-up under the winner's description follow. Every plan is built as a later process will build it.
+//! The estimate may be far off for this device, so the race has the best plan under each nearby description besides
+//! the runners-up, and moves on to a description that does better. Every plan is built as a later process will build it.
 
-use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::course::{Course, INCUMBENT};
 use super::report::Tuned;
@@ -18,13 +18,17 @@ use crate::runtime::supply;
 use crate::runtime::verdict::Verdict;
 use crate::schedule::best_choices;
 
-/// The search's best plans that are timed under the present description, and then under each winning one.
-const FIRST_FEW: usize = 4;
+/// The search's best plans that are timed under the leading description.
 const BEST_FEW: usize = 12;
+/// The nearby descriptions that come before those.
+const PROMISING: usize = 3;
 /// Those under a description with another cache, which reach the form that trails even if the estimate is against it.
 const TRAILING_FEW: usize = 3;
-/// How often the race moves on to the winner's description.
-const STAGES: usize = 3;
+/// The race moves on to another description whose plan is so much faster than all before, at most so often.
+const MOVING_GAIN: f64 = 1.02;
+const MOST_MOVES: usize = 3;
+/// Plans that are built before the next look at the clock and the leader.
+const LARGEST_WAVE: usize = 8;
 /// So many are timed again at the end, so many times.
 const FINALISTS: usize = 3;
 const FINAL_TURNS: usize = 3;
@@ -103,34 +107,31 @@ impl Race<'_, '_> {
         let mut field = Field::new();
         let present = Candidate { adjustments, choices: course.choices(INCUMBENT) };
         self.enter(&mut course, &mut field, &[present])?;
-        for stage in 0..STAGES {
-            let mut waiting = VecDeque::from(self.candidates(&course, adjustments, stage));
-            waiting.retain(|candidate| field.iter().all(|entered| entered.0 != *candidate));
-            let count = waiting.len() as f64;
-            while !waiting.is_empty()
-                && self.may_go_on((stage as f64 + 1.0 - waiting.len() as f64 / count) / STAGES as f64)
-            {
-                let wave: Vec<_> = waiting.drain(..self.session.threads.min(waiting.len())).collect();
-                self.enter(&mut course, &mut field, &wave)?;
+        let (mut waiting, mut moves) = (self.candidates(&course, &field, adjustments), 0);
+        while !waiting.is_empty() && self.may_go_on(field.len() as f64 / (field.len() + waiting.len()) as f64)
+        {
+            let record = leader(&course, &field).map_or(Duration::MAX, |earlier| earlier.1);
+            let wave: Vec<_> =
+                waiting.drain(..self.session.threads.min(LARGEST_WAVE).min(waiting.len())).collect();
+            self.enter(&mut course, &mut field, &wave)?;
+            let better = leader(&course, &field)
+                .filter(|now| now.0 != adjustments && now.1.mul_f64(MOVING_GAIN) < record);
+            if let Some((better, _)) = better.filter(|_| moves < MOST_MOVES) {
+                (adjustments, moves) = (better, moves + 1);
+                waiting = self.candidates(&course, &field, adjustments);
             }
-            let leader = ranked(&course, &field).first().map_or(adjustments, |first| first.0.adjustments);
-            if !waiting.is_empty() || (stage > 0 && leader == adjustments) {
-                break;
-            }
-            adjustments = leader;
         }
         self.finish(&mut course, &field)
     }
 
-    fn candidates(&self, course: &Course, around: Adjustments, stage: usize) -> Vec<Candidate> {
+    /// Those that have not run yet, the most promising first.
+    fn candidates(&self, course: &Course, field: &Field, around: Adjustments) -> Vec<Candidate> {
         let (site, problem) = (&self.session.site, &course.problem);
-        let mut wanted = vec![(around, if stage == 0 { FIRST_FEW } else { BEST_FEW })];
         let neighbours = around.neighbours(&site.device, supply::may_use_atomics(site, problem));
-        wanted.extend(
-            neighbours
-                .into_iter()
-                .map(|other| (other, if other.differs_in_cache(&around) { TRAILING_FEW } else { 1 })),
-        );
+        let few =
+            |other: Adjustments| (other, if other.differs_in_cache(&around) { TRAILING_FEW } else { 1 });
+        let mut wanted: Vec<_> = neighbours.into_iter().map(few).collect();
+        wanted.insert(PROMISING.min(wanted.len()), (around, BEST_FEW));
         let found = in_parallel(self.session.threads, &wanted, |&(adjustments, count)| {
             let all = best_choices(
                 problem,
@@ -143,7 +144,7 @@ impl Race<'_, '_> {
                 .map(|choices| Candidate { adjustments, choices })
                 .collect::<Vec<_>>()
         });
-        found.concat()
+        found.into_iter().flatten().filter(|own| field.iter().all(|entered| entered.0 != *own)).collect()
     }
 
     /// Builds side by side, then times and checks with the host at rest.
@@ -193,6 +194,11 @@ impl Race<'_, '_> {
         };
         Ok((tuned, entry))
     }
+}
+
+fn leader(course: &Course, field: &Field) -> Option<(Adjustments, Duration)> {
+    let (candidate, runner) = *ranked(course, field).first()?;
+    Some((candidate.adjustments, course.time(*runner)?))
 }
 
 /// The first candidate of each runner that is still in the race, the fastest first.
