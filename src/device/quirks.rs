@@ -11,6 +11,9 @@ pub struct Quirks {
     /// The compiler may be Intel's for CPUs, which miscompiles values that live across a barrier.
     /// `cl_templates/quirks.cl` tests for it and has the remedy.
     pub intel_cpu_barrier: bool,
+    /// Mesa's zink crashes where a byte is converted to a float under a condition. `cl_templates/byte_quirk.cl` has
+    /// the remedy.
+    pub guarded_byte_conversion: bool,
     /// A kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below the size that it needs.
     pub understates_group_size: bool,
     /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
@@ -23,11 +26,12 @@ pub struct Quirks {
 
 impl Quirks {
     pub fn new(driver: Driver, means: Means) -> Self {
-        // A portable kernel is the same text on every driver, so it carries every workaround.
+        // These two cost nothing where they are not needed, so every portable kernel carries them.
         let is_portable = !means.uses_ptx();
         Self {
             barrier_after_branch: is_portable,
             intel_cpu_barrier: is_portable,
+            guarded_byte_conversion: driver == Driver::Mesa,
             understates_group_size: driver == Driver::Nvidia && means.register_limit,
             builds_may_overlap: matches!(driver, Driver::Nvidia | Driver::Pocl),
             binary_costs_a_build: driver == Driver::Pocl,

@@ -92,6 +92,7 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
         (lanes == 1 && device.quirks.intel_cpu_barrier, include_str!("../../../cl_templates/quirks.cl")),
         (true, include_str!("../../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../../cl_templates/storage.cl")),
+        (device.quirks.guarded_byte_conversion, include_str!("../../../cl_templates/byte_quirk.cl")),
         (!assumptions.aligned, include_str!("../../../cl_templates/unaligned.cl")),
         (problem.has_cross_power(), include_str!("../../../cl_templates/cross_power.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
