@@ -75,6 +75,9 @@ impl Policy {
             capacity = capacity.min(limits.group_size * limits.values(CELLS_PER_ITEM));
         }
         let widest = limits.hardware.most_registers().next_power_of_two() / BUTTERFLYS_PART / limits.words();
+        // Where the estimate cannot price a spill, the widest radix binds in double precision too.
+        let widest =
+            limits.hardware.data_registers.map_or(widest, |_| widest.min(limits.values(WIDEST_RADIX)));
         let largest_radix = LARGEST_RADIX[usize::from(!limits.is_cpu())].min(widest);
         Self {
             is_small,

@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 /// Registers that a work-item needs besides those for its data.
 const SPARE_REGISTERS: u64 = 26;
 /// Besides a tile in registers: so many words for each round beyond so many, and the tile divided by this if some
-/// work-items have fewer items than others.
+/// items have guards.
 const EARLY_WORDS: (u64, u64) = (8, 3);
 const GUARDED_PART: u64 = 4;
 /// The most values that a work-item holds while the tile is rearranged. With more, a second array takes them.
@@ -141,10 +141,12 @@ impl<'a> Needs<'a> {
         let kept_words = self.rounds.windows(2).zip(self.cuts()).map(kept_reals).max()? * limits.words() / 2;
         let holding =
             Holding { lines, group_size, in_registers: 0, two_arrays: false, cells, pieces, kept_words };
-        // A compiler holds the values of a guarded item twice, and fetches tables for later rounds early.
-        let is_uneven = self.rounds.iter().any(|round| !(round.items * lines).is_multiple_of(group_size));
+        // A compiler holds the values of a guarded item twice, and fetches tables for later rounds early. A
+        // group's last lines are guarded too.
+        let is_guarded =
+            lines > 1 || self.rounds.iter().any(|round| !(round.items * lines).is_multiple_of(group_size));
         let early_words = EARLY_WORDS.0 * (self.rounds.len() as u64).saturating_sub(EARLY_WORDS.1);
-        let words = kept_words + early_words + if is_uneven { kept_words / GUARDED_PART } else { 0 };
+        let words = kept_words + early_words + if is_guarded { kept_words / GUARDED_PART } else { 0 };
         (cells <= limits.local_cells && !limits.spills(words)).then_some(holding)
     }
 
