@@ -14,7 +14,7 @@ case $tools in
 llvm | zink | radeonsi:*)
     name=mesa suite=trixie
     packages=mesa-opencl-icd,mesa-drm-shim,mesa-vulkan-drivers,ocl-icd-libopencl1,clang-19,rocm-device-libs-17
-    packages=$packages,dash,coreutils,findutils,grep,sed,mawk,libc-bin
+    packages=$packages,dash,coreutils,findutils,grep,sed,mawk,libc-bin,bash
     ;;
 intel) name=intel suite=bookworm packages=intel-opencl-icd ;;
 *)
@@ -35,6 +35,7 @@ mkdir -p "${root%/*}"
         mmdebstrap --quiet --mode=chrootless --variant=extract --skip=check/chrootless --include="$packages" \
             $suite "$root.new" "deb http://deb.debian.org/debian $suite main"
         for folder in bin lib lib64; do [ -e "$root.new/$folder" ] || ln -s "usr/$folder" "$root.new/$folder"; done
+        ln -s mawk "$root.new/usr/bin/awk"
         mv "$root.new" "$root"
     fi
 } 9>"$root.lock"
