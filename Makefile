@@ -143,7 +143,8 @@ lint:
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
 	@$(MAKE) -s build/linters/bin/mypy
 	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
-	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/weights/*.py
+	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/weights/*.py \
+	    examples/tests/*.py
 
 build/linters/bin/mypy:
 	python3 -m venv build/linters

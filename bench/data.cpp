@@ -49,7 +49,8 @@ void make_hermitian(const TimedCase &c, Bytes &data) {
 std::shared_ptr<const Bytes> random_input(const TimedCase &c) {
     View view(c, c.input);
     size_t bytes = view.plane_bytes() * c.input.planes(), size = view.storage.bytes();
-    auto shared = size == 2 ? pool<_Float16>(bytes) : size == 4 ? pool<float>(bytes) : pool<double>(bytes);
+    // The bytes of random halves also serve as narrow integers.
+    auto shared = size <= 2 ? pool<_Float16>(bytes) : size == 4 ? pool<float>(bytes) : pool<double>(bytes);
     if (!needs_hermitian_input(c)) return shared;
     auto spectra = std::make_shared<Bytes>(shared->begin(), shared->begin() + bytes);
     make_hermitian(c, *spectra);

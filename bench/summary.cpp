@@ -1,4 +1,6 @@
 // The figures that clfftx's goals are stated in. Each appears only if the results hold cases for it.
+#include <regex>
+
 #include "report.h"
 #include "statistics.h"
 
@@ -77,6 +79,20 @@ class Summary {
         return NAN;
     }
 
+    // Of the same line without its fused stages; NaN if it has none.
+    double plain_seconds(const Row &row) const {
+        static const std::regex stages(R"( ((in\.|out\.)?(taper|centred|map|type)|abs|power|decibels)\S*)");
+        std::string name = std::regex_replace(row.shape.name, stages, "");
+        for (const Row &other : results)
+            if (&other != &row && other.shape.name == name && other.shape.profile == row.shape.profile)
+                return other.seconds("clfftx");
+        return NAN;
+    }
+
+    void add_time(const Row &row, const char *unit, double ratio) {
+        if (!std::isnan(ratio)) text += format("- Time of %s over %s: %.2f\n", row.shape.name.c_str(), unit, ratio);
+    }
+
     void add_extensions() {
         for (const Row &row : results) {
             auto add = [&](const char *rival, double seconds) {
@@ -88,6 +104,10 @@ class Summary {
             if (row.shape.cosine_type()) add("VkFFT", row.seconds("vkfft"));
             if (row.shape.has("padded")) add("the unpadded transform", seconds_without(row, "padded"));
             if (row.shape.has("half")) add("float storage", seconds_without(row, "half"));
+            if (row.shape.input.hop || !row.shape.taps.empty())
+                add_time(row, "a copy of its input", row.copies("clfftx"));
+            else if (double plain = plain_seconds(row); !std::isnan(plain))
+                add_time(row, "the plain transform", row.seconds("clfftx") / plain);
         }
     }
 

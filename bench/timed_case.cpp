@@ -4,7 +4,8 @@
 
 static bool is_for_tests_only(const Case &c) {
     for (const Side *side : {&c.input, &c.output})
-        if (side->has_callback || side->capacity || Storage{side->storage}.is_integer()) return true;
+        if (side->has_callback || side->capacity || !side->reversed.empty()) return true;
+    if (Storage{c.output.storage}.is_integer() || c.sums()) return true;
     return c.fill != Fill::random || c.next_batch || c.repeats > 1 || c.same_buffer || c.restricted || c.exact ||
            c.in_host_memory || c.has("magnitude") || !c.refusal.empty();
 }
@@ -23,15 +24,18 @@ TimedCase::TimedCase(const std::string &text) : Case(parse(text)) {
 }
 
 double TimedCase::largest_right_error() const {
+    if (output.storage == CLFFTX_BFLOAT16) return 2e-2;
     return output.storage == CLFFTX_HALF ? 2e-3 : storage_of(output) == CLFFTX_NATIVE ? 1e-11 : 2e-5;
 }
 
 bool TimedCase::is_common() const {
     std::set<std::string> common = {"f32", "f64", "batch", "profile", "forward", "kinds", "conv"};
-    if (!convolves) common.insert("inplace");
+    if (convolves) common.insert({"real-spectra", "energy"});
+    else common.insert("inplace");
     if (!convolves && kinds.empty()) common.insert({"backward", "planar"});
     if (!convolves && domain == Domain::c2c) common.insert("strided");
-    return rank() <= 3 && std::includes(common.begin(), common.end(), keys.begin(), keys.end());
+    return rank() <= 3 && !contains(kinds, CLFFTX_DFT) &&
+           std::includes(common.begin(), common.end(), keys.begin(), keys.end());
 }
 
 int TimedCase::cosine_type() const {

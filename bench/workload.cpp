@@ -28,6 +28,7 @@ std::vector<Workload::Expected> Workload::compute_expected() const {
             size_t item = index * (shape.items() - 1) / std::max<size_t>(count - 1, 1);
             std::vector<Dense> channels = in.read_item(input->data(), input->data() + in.plane_bytes(), item);
             all[index] = {item, reference.outputs(shape.direction(), item, std::move(channels))};
+            out.apply_stages(all[index].arrays, item);
         }
     };
     std::vector<std::future<void>> shares;
@@ -81,6 +82,7 @@ class Comparison {
         for (size_t point = first; point < last; point++)
             for (size_t part = 0; part < out.side.parts(); part++) {
                 const Value &value = expected[out.dense_indices[point]];
+                if (std::isnan(value.real())) continue; // not in the sample of direct sums
                 long double right = part ? value.imag() : value.real();
                 double got = out.storage.read(out.scalar(held, origin + out.points[point] - start, part));
                 // Long double arithmetic on a NaN is a hundred times slower.

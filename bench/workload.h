@@ -41,7 +41,8 @@ class Workload {
     // The first and the last item, and more between them when they are short.
     std::vector<Expected> compute_expected() const;
 
-    const Reference reference{shape};
+    static constexpr double MOST_DIRECT_PRODUCTS = 1e8;
+    const Reference reference{shape, MOST_DIRECT_PRODUCTS};
     const Attachments attachments;
     const Elements out{shape, shape.output};
     std::shared_ptr<const Bytes> input; // one plane after the other; it may go on beyond them

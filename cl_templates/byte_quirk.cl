@@ -3,3 +3,5 @@
 
 #undef get_uchar
 #define get_uchar(p) ((real)(as_float(0x4b000000u | *(p)) - 0x1p23f))
+#undef get_char
+#define get_char(p) ((real)(as_float(0x4b000080u ^ as_uchar(*(p))) - (0x1p23f + 128)))

@@ -14,6 +14,7 @@ examples: $(EXAMPLES)
 
 build/examples/legacy: EXAMPLE_LIBRARY = -lclAmdFft.Runtime
 build/examples/legacy_dlopen: EXAMPLE_LIBRARY = -ldl
+build/examples/spectrogram: EXAMPLE_LIBRARY += -lsndfile -lpng
 
 build/examples/%: examples/%.c $(EXAMPLE_SUPPORT) build/stage.stamp
 	$(BUILD_EXAMPLE)

@@ -62,11 +62,13 @@ int main(int argc, char **argv) {
     while (function.bufferCount < count - 1)
         function.buffers[function.bufferCount++] = make_buffer(&device, bin_count(lengths) * sizeof(cl_float2), NULL);
 
-    clfftPlanHandle forward = make_spectrum_plan(&device, lengths), filter = make_filter_plan(&device, lengths);
+    clfftPlanHandle forward = make_real_plan(&device, CLFFT_2D, lengths);
+    clfftPlanHandle filter = make_real_plan(&device, CLFFT_2D, lengths);
     CHECK_FFT(clfftxSetPlanStorage(forward, CLFFTX_INPUT, CLFFTX_U8));
     CHECK_FFT(clfftxSetPlanStorage(filter, CLFFTX_INPUT, CLFFTX_U8));
     CHECK_FFT(clfftxSetPlanStorage(filter, CLFFTX_OUTPUT, CLFFTX_U8));
-    if (clfftxSetPlanSpectrumFunction(filter, &function) || clfftBakePlan(filter, 1, &device.queue, NULL, NULL))
+    if (clfftxSetPlanSpectrumFunction(filter, &function) || clfftxPackPlan(filter) ||
+        clfftBakePlan(filter, 1, &device.queue, NULL, NULL))
         stop(argv[2], "cannot use %s with %zu further inputs: %s", argv[3], count - 1, clfftxGetErrorMessage());
 
     size_t frames = 0;

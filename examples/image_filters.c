@@ -1,4 +1,4 @@
-/* Stencils on an 8-bit picture with a row pitch and an offset, each as one fused convolution: a
+/* Stencils on an 8-bit picture with a row pitch and an offset, each as one fused filter: a
  * Gaussian pyramid, signed 16-bit X and Y differences, and a wide blur. Pixels beyond the edge are 0.
  *
  * Usage: image_filters [PICTURE.pgm]
@@ -37,56 +37,36 @@ static double disc(int dx, int dy) { return dx * dx + dy * dy <= BLUR_RADIUS * B
 
 static TestDevice device;
 
-/* Any length works, but those with small factors are the fastest. */
-static size_t fast_length(size_t least) {
-    for (size_t length = least + least % 2;; length += 2) {
-        size_t rest = length;
-        for (size_t factor = 2; factor <= 5; factor++)
-            while (rest % factor == 0) rest /= factor;
-        if (rest == 1) return length;
-    }
-}
-
-static cl_mem stencil_spectra(const size_t lengths[2], size_t count, const Stencil *stencils) {
-    float *taps = allocate(count * lengths[0] * lengths[1], sizeof *taps);
+static cl_mem make_taps(size_t count, const Stencil *stencils) {
+    int radius = stencils[0].radius;
+    size_t made = 0;
+    float *taps = allocate(count * (2 * radius + 1) * (2 * radius + 1), sizeof *taps);
     for (size_t s = 0; s < count; s++)
-        for (int radius = stencils[s].radius, dy = -radius; dy <= radius; dy++)
-            for (int dx = -radius; dx <= radius; dx++) {
-                /* Convolution mirrors the stencil, and negative positions wrap around. */
-                size_t x = (lengths[0] - dx) % lengths[0], y = (lengths[1] - dy) % lengths[1];
-                taps[(s * lengths[1] + y) * lengths[0] + x] += (float)stencils[s].weight(dx, dy);
-            }
-    cl_mem spectra = make_spectra(&device, lengths, count, taps);
+        for (int dy = -radius; dy <= radius; dy++)
+            for (int dx = -radius; dx <= radius; dx++) taps[made++] = (float)stencils[s].weight(dx, dy);
+    cl_mem buffer = make_buffer(&device, made * sizeof *taps, taps);
     free(taps);
-    return spectra;
+    return buffer;
 }
 
-/* Applies `count` stencils in one call. The results lie packed, one after the other. */
+/* Applies `count` stencils of one radius in one call. The results lie packed, one after the other. */
 static Image convolve(Image input, size_t count, const Stencil *stencils, clfftxStorage storage) {
-    /* Zeros beyond the picture keep one edge from wrapping into the other; they are never stored. The
-     * widest stencil's margin serves all, so that stencils on one picture share kernels. */
-    size_t lengths[2] = {fast_length(input.width + BLUR_RADIUS), fast_length(input.height + BLUR_RADIUS)};
-    clfftxWindow windows[2] = {{.size = sizeof(clfftxWindow), .count = input.width},
-                               {.size = sizeof(clfftxWindow), .count = input.height}};
+    size_t side = 2 * (size_t)stencils[0].radius + 1;
     size_t pixels = input.width * input.height, bytes = count * pixels * (storage == CLFFTX_U8 ? 1 : 2);
     Image output = {make_buffer(&device, bytes, NULL), input.width, input.height, 0, {1, input.width}};
-    clfftxConvolution convolution = {.size = sizeof convolution,
-                                     .spectra = stencil_spectra(lengths, count, stencils),
-                                     .filterCount = count,
-                                     .filterOutStride = pixels};
+    clfftxFilter filter = {.size = sizeof filter, .taps = make_taps(count, stencils), .lengths = {side, side},
+                           .mode = CLFFTX_SAME, .flags = CLFFTX_CORRELATE, .filterCount = count};
 
-    clfftPlanHandle plan = make_filter_plan(&device, lengths);
-    CHECK_FFT(clfftxSetPlanConvolution(plan, &convolution));
-    CHECK_FFT(clfftxSetPlanWindows(plan, CLFFTX_INPUT, 2, windows));
-    CHECK_FFT(clfftxSetPlanWindows(plan, CLFFTX_OUTPUT, 2, windows));
+    clfftPlanHandle plan = make_real_plan(&device, CLFFT_2D, (size_t[]){input.width, input.height});
+    CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
+    CHECK_FFT(clfftxPackPlan(plan));
     CHECK_FFT(clfftxSetPlanStorage(plan, CLFFTX_INPUT, CLFFTX_U8));
     CHECK_FFT(clfftxSetPlanStorage(plan, CLFFTX_OUTPUT, storage));
     CHECK_FFT(clfftSetPlanInStride(plan, CLFFT_2D, input.strides));
-    CHECK_FFT(clfftSetPlanOutStride(plan, CLFFT_2D, output.strides));
     CHECK_FFT(clfftxEnqueueTransform(plan, CLFFT_FORWARD, 1, &device.queue, 0, NULL, NULL, &input.buffer,
                                      input.offset, &output.buffer, output.offset, NULL));
     CHECK_FFT(clfftDestroyPlan(&plan));
-    clReleaseMemObject(convolution.spectra);
+    clReleaseMemObject(filter.taps);
     return output;
 }
 

@@ -4,25 +4,11 @@
  * Usage: registration [FIRST.pgm SECOND.pgm]
  * Without pictures it registers two views of a drawn scene, and checks the answer.
  */
-#include <math.h>
-
 #include "files.h"
 #include "picture.h"
 #include "plans.h"
 
 enum { KNOWN_RIGHT = 23, KNOWN_DOWN = -9 };
-
-/* Fades the picture out towards its edges, which would otherwise match best at no shift. */
-static float *faded(Picture picture) {
-    float *values = allocate(picture.width * picture.height, sizeof *values);
-    for (size_t y = 0, i = 0; y < picture.height; y++)
-        for (size_t x = 0; x < picture.width; x++, i++) {
-            double window = sin(M_PI * (x + 0.5) / picture.width) * sin(M_PI * (y + 0.5) / picture.height);
-            values[i] = (float)(picture.pixels[i] * window * window);
-        }
-    free(picture.pixels);
-    return values;
-}
 
 static long signed_shift(size_t index, size_t length) {
     return (long)index - (index > length / 2 ? (long)length : 0);
@@ -35,17 +21,23 @@ int main(int argc, char **argv) {
     if (first.width != second.width || first.height != second.height)
         stop(argv[2], "is %zux%zu, but %s is %zux%zu", second.width, second.height, argv[1], first.width, first.height);
     size_t lengths[2] = {first.width, first.height}, pixels = first.width * first.height;
-    float *reference = faded(first), *values = faded(second);
 
     TestDevice device = open_test_device();
-    cl_mem input = make_buffer(&device, pixels * sizeof(float), values);
+    cl_mem inputs[2] = {make_buffer(&device, pixels, first.pixels), make_buffer(&device, pixels, second.pixels)};
     cl_mem output = make_buffer(&device, pixels * sizeof(float), NULL);
+    /* Fades the pictures out towards their edges, which would otherwise match best at no shift. */
+    cl_mem tapers[2] = {make_hann_taper(&device, lengths[0]), make_hann_taper(&device, lengths[1])};
     clfftxConvolution correlation = {.size = sizeof correlation,
-                                     .spectra = make_spectra(&device, lengths, 1, reference),
+                                     .spectra = make_buffer(&device, bin_count(lengths) * sizeof(cl_float2), NULL),
                                      .flags = CLFFTX_CONJUGATE_FILTER | CLFFTX_CROSS_POWER};
-    clfftPlanHandle plan = make_filter_plan(&device, lengths);
+    clfftPlanHandle plan = make_real_plan(&device, CLFFT_2D, lengths);
+    CHECK_FFT(clfftxSetPlanStorage(plan, CLFFTX_INPUT, CLFFTX_U8));
+    CHECK_FFT(clfftxSetPlanTapers(plan, CLFFTX_INPUT, 2, tapers));
+    enqueue(&device, plan, inputs[0], correlation.spectra);
     CHECK_FFT(clfftxSetPlanConvolution(plan, &correlation));
-    enqueue(&device, plan, input, output);
+    CHECK_FFT(clfftxPackPlan(plan));
+    enqueue(&device, plan, inputs[1], output);
+    float *values = allocate(pixels, sizeof *values);
     read_buffer(&device, output, pixels * sizeof(float), values);
 
     size_t peak = 0;
@@ -56,11 +48,11 @@ int main(int argc, char **argv) {
     if (argc == 1) CHECK(right == KNOWN_RIGHT && down == KNOWN_DOWN && values[peak] > 0.5 && values[peak] <= 1);
 
     CHECK_FFT(clfftDestroyPlan(&plan));
-    clReleaseMemObject(correlation.spectra);
-    clReleaseMemObject(input);
-    clReleaseMemObject(output);
+    cl_mem buffers[] = {inputs[0], inputs[1], output, tapers[0], tapers[1], correlation.spectra};
+    for (size_t i = 0; i < COUNT(buffers); i++) clReleaseMemObject(buffers[i]);
     close_test_device(&device);
-    free(reference);
+    free(first.pixels);
+    free(second.pixels);
     free(values);
     return 0;
 }

@@ -9,7 +9,13 @@
  * list's length there. With a NULL array it stores only the length.
  *
  * Strides and offsets count elements: one complex number of interleaved data,
- * one scalar of real or planar data.
+ * one scalar of real or planar data. The stride of an axis or a loop, and a
+ * distance, may be negative, in two's complement: (size_t)-1. The enqueue's
+ * offset is then still that of the first element.
+ *
+ * An element meets the stages in this order: storage type, element function,
+ * taper, window, centring; the transform and its scale; then centring, window,
+ * taper, measure, element function, sum, storage type.
  */
 #ifndef CLFFTX_H
 #define CLFFTX_H
@@ -50,8 +56,8 @@ typedef struct clfftxAxis_ {
 } clfftxAxis;
 
 /* Replaces the plan's dimension, lengths and strides by 1 to 8 transformed
- * axes. Real transforms halve axes[0]. A backward scale that was never set
- * follows the new lengths. */
+ * axes. Real transforms halve the first DFT axis. A backward scale that was
+ * never set follows the new lengths. */
 CLFFTAPI clfftStatus clfftxSetPlanAxes(clfftPlanHandle plan, size_t count, const clfftxAxis *axes);
 CLFFTAPI clfftStatus clfftxGetPlanAxes(clfftPlanHandle plan, size_t *count, clfftxAxis *axes);
 
@@ -59,6 +65,30 @@ CLFFTAPI clfftStatus clfftxGetPlanAxes(clfftPlanHandle plan, size_t *count, clff
  * batch size and distances, so clfftSetPlanBatchSize changes its length. */
 CLFFTAPI clfftStatus clfftxSetPlanLoops(clfftPlanHandle plan, size_t count, const clfftxAxis *loops);
 CLFFTAPI clfftStatus clfftxGetPlanLoops(clfftPlanHandle plan, size_t *count, clfftxAxis *loops);
+
+/* Sets all strides and distances to those of packed arrays, in the order axes,
+ * loops, channels, filters, batch. Call it last: it goes by the settings as they
+ * are. In place, each row is padded to the same bytes on both sides. */
+CLFFTAPI clfftStatus clfftxPackPlan(clfftPlanHandle plan);
+
+/* The length, of `least` or more, that is expected to take the least time on
+ * the plan's device, in its precision, and for real data if it has any. */
+CLFFTAPI clfftStatus clfftxGetFastLength(clfftPlanHandle plan, size_t least, size_t *length);
+
+/* ---- Options ---- */
+
+/* SciPy's norm="ortho": types I to III weigh their end points, and scales that
+ * were never set are the root of the usual backward one. */
+#define CLFFTX_ORTHONORMAL 0x1u
+/* The Hermitian side holds all bins. Backward gives the result's real part. */
+#define CLFFTX_WHOLE_SPECTRUM 0x2u
+/* The batch's outputs are added where they fall on one another, in a fixed
+ * order: summed with an output distance of 0, and overlap-added with a multiple
+ * of an axis's stride. Decibels are those of the summed power. */
+#define CLFFTX_SUM_BATCH 0x4u
+
+CLFFTAPI clfftStatus clfftxSetPlanOptions(clfftPlanHandle plan, size_t options);
+CLFFTAPI clfftStatus clfftxGetPlanOptions(clfftPlanHandle plan, size_t *options);
 
 /* ---- Cosine and sine transforms ---- */
 
@@ -76,9 +106,9 @@ typedef enum clfftxKind_ {
 } clfftxKind;
 
 /* One kind for each axis; a count of 0 restores the DFT. Cosine and sine kinds
- * make both sides real and do not mix with CLFFTX_DFT. CLFFT_BACKWARD runs the
- * inverse kinds, and a backward scale that was never set makes the round trip
- * exact. */
+ * on every axis make both sides real. Mixed with CLFFTX_DFT, they go by the
+ * layouts. CLFFT_BACKWARD runs the inverse kinds, and a backward scale that was
+ * never set makes the round trip exact. */
 CLFFTAPI clfftStatus clfftxSetPlanKinds(clfftPlanHandle plan, size_t count, const clfftxKind *kinds);
 CLFFTAPI clfftStatus clfftxGetPlanKinds(clfftPlanHandle plan, size_t *count, clfftxKind *kinds);
 
@@ -109,18 +139,64 @@ CLFFTAPI clfftStatus clfftxSetPlanWindows(clfftPlanHandle plan, clfftxSide side,
 CLFFTAPI clfftStatus clfftxGetPlanWindows(clfftPlanHandle plan, clfftxSide side, size_t *count,
                                           clfftxWindow *windows);
 
+/* ---- Centring ---- */
+
+/* Bit a of `axes` says that the side holds index 0 of axis a at length/2, as
+ * after NumPy's fftshift. A window counts along the centred axis. */
+CLFFTAPI clfftStatus clfftxSetPlanCentring(clfftPlanHandle plan, clfftxSide side, size_t axes);
+CLFFTAPI clfftStatus clfftxGetPlanCentring(clfftPlanHandle plan, clfftxSide side, size_t *axes);
+
+/* ---- Tapers ---- */
+
+/* Multiplies the side's elements by weights[a][i], where i counts the elements
+ * that the buffer holds along axis a. Weights are reals of the plan's precision.
+ * An axis with NULL, or beyond `count`, has none. The plan retains the buffers. */
+CLFFTAPI clfftStatus clfftxSetPlanTapers(clfftPlanHandle plan, clfftxSide side, size_t count, const cl_mem *weights);
+CLFFTAPI clfftStatus clfftxGetPlanTapers(clfftPlanHandle plan, clfftxSide side, size_t *count, cl_mem *weights);
+
+typedef enum clfftxTaper_ {
+    CLFFTX_HANN = 0,
+    CLFFTX_HAMMING = 1,
+    CLFFTX_BLACKMAN = 2,
+    CLFFTX_BLACKMAN_HARRIS = 3,
+    CLFFTX_SINE = 4,   /* the root of Hann */
+    CLFFTX_KAISER = 5, /* the parameter is beta, from 0 to 700 */
+    CLFFTX_TUKEY = 6   /* the parameter is the part that the flanks take, from 0 to 1 */
+} clfftxTaper;
+
+/* Writes `length` floats or doubles on the host: one period, as spectra want
+ * it, or with `symmetric` a taper whose last weight equals its first. */
+CLFFTAPI clfftStatus clfftxFillTaper(clfftxTaper taper, double parameter, cl_bool symmetric,
+                                     clfftPrecision precision, size_t length, void *weights);
+
+/* ---- Magnitude, power and decibels ---- */
+
+typedef enum clfftxMeasure_ {
+    CLFFTX_VALUE = 0,     /* the result z itself */
+    CLFFTX_MAGNITUDE = 1, /* |z| */
+    CLFFTX_POWER = 2,     /* |z|^2 */
+    CLFFTX_DECIBELS = 3   /* 10 log10 |z|^2, and at least floorDecibels, which may be -INFINITY */
+} clfftxMeasure;
+
+/* With a measure, the output is one buffer with a real number for each element
+ * of its layout, and its strides and offset count those. */
+CLFFTAPI clfftStatus clfftxSetPlanMeasure(clfftPlanHandle plan, clfftxMeasure measure, double floorDecibels);
+CLFFTAPI clfftStatus clfftxGetPlanMeasure(clfftPlanHandle plan, clfftxMeasure *measure, double *floorDecibels);
+
 /* ---- Storage types ---- */
 
 /* How a side's scalars are stored; arithmetic keeps the plan's precision.
- * The integer types hold real data only, and are rounded to nearest even and
- * saturated on store. A side with a callback must be CLFFTX_NATIVE. */
+ * A store rounds to nearest even, and integers saturate.
+ * A side with a callback must be CLFFTX_NATIVE. */
 typedef enum clfftxStorage_ {
     CLFFTX_NATIVE = 0, /* the plan's precision */
     CLFFTX_HALF = 1,
     CLFFTX_FLOAT = 2,
     CLFFTX_U8 = 3,
     CLFFTX_U16 = 4,
-    CLFFTX_S16 = 5
+    CLFFTX_S16 = 5,
+    CLFFTX_S8 = 6,
+    CLFFTX_BFLOAT16 = 7
 } clfftxStorage;
 
 CLFFTAPI clfftStatus clfftxSetPlanStorage(clfftPlanHandle plan, clfftxSide side, clfftxStorage storage);
@@ -138,6 +214,7 @@ CLFFTAPI clfftStatus clfftxGetPlanStorage(clfftPlanHandle plan, clfftxSide side,
 #define CLFFTX_CROSS_POWER 0x4u      /* divide each product by its magnitude; 0 stays 0 */
 #define CLFFTX_SYMMETRIC 0x8u        /* the channel matrix holds only its upper triangle */
 #define CLFFTX_FILTERS_PER_BATCH 0x10u /* each transform of the batch has its own filters */
+#define CLFFTX_REAL_SPECTRA 0x40u      /* the spectra hold one real weight for each bin */
 
 /* `spectra` holds forward transforms of the plan's lengths and precision:
  * interleaved complex, Hermitian for real data, real for cosine and sine kinds.
@@ -187,6 +264,61 @@ typedef struct clfftxSpectrumFunction_ {
  * its strings last until the function is replaced or the plan is destroyed. */
 CLFFTAPI clfftStatus clfftxSetPlanSpectrumFunction(clfftPlanHandle plan, const clfftxSpectrumFunction *function);
 CLFFTAPI clfftStatus clfftxGetPlanSpectrumFunction(clfftPlanHandle plan, clfftxSpectrumFunction *function);
+
+/* With a convolution or a spectrum function, each transform also writes its
+ * energy, a real of the plan's precision, to energies[transform]. It is the sum
+ * of Re(conj(X) * Y) over all bins, those that a halved axis leaves out too. X is
+ * a bin of the input, Y what becomes of it, and neither is scaled. The plan
+ * retains the buffer; NULL removes it. */
+CLFFTAPI clfftStatus clfftxSetPlanEnergies(clfftPlanHandle plan, cl_mem energies);
+CLFFTAPI clfftStatus clfftxGetPlanEnergies(clfftPlanHandle plan, cl_mem *energies);
+
+/* ---- Filters given as taps ---- */
+
+/* The part of the linear convolution of N values with M taps, along each axis. */
+typedef enum clfftxMode_ {
+    CLFFTX_FULL = 0, /* all N + M - 1 */
+    CLFFTX_SAME = 1, /* N, from index (M - 1) / 2 on */
+    CLFFTX_VALID = 2 /* the |N - M| + 1 that need no zeros around the data */
+} clfftxMode;
+
+#define CLFFTX_CORRELATE 0x20u /* the taps are reversed and conjugated */
+
+/* A plan with a filter gives the linear convolution of its input, which has the
+ * plan's lengths, with the taps. It picks its DFTs itself, applies only the
+ * forward scale, and is otherwise like a plan with a convolution.
+ *
+ * `taps` is packed, in the plan's precision: real for real data, else
+ * interleaved. They are ordered by batch (with CLFFTX_FILTERS_PER_BATCH), then
+ * by filter. The plan retains the buffer. The next transform reads it, and a
+ * later one may, so set the filter again after a change. That compiles nothing. */
+typedef struct clfftxFilter_ {
+    size_t size;
+    cl_mem taps;
+    size_t lengths[CLFFTX_MAX_AXES]; /* the taps along each axis */
+    clfftxMode mode;
+    size_t flags;       /* CLFFTX_CORRELATE, CLFFTX_FILTERS_PER_BATCH */
+    size_t filterCount; /* outputs for each input; 0 means 1 */
+    size_t filterOutStride;
+} clfftxFilter;
+
+/* NULL removes the filter. The getter then reports NULL taps. */
+CLFFTAPI clfftStatus clfftxSetPlanFilter(clfftPlanHandle plan, const clfftxFilter *filter);
+CLFFTAPI clfftStatus clfftxGetPlanFilter(clfftPlanHandle plan, clfftxFilter *filter);
+
+/* ---- Element functions ---- */
+
+/* Maps each element after its load, or before its store. It is written like a
+ * spectrum function: T is real if the side is, and its second parameter counts
+ * the elements that the buffer holds along each axis. On the input, `transform`
+ * leaves out the filters. It may be called more than once for an element. A side
+ * takes it or a callback. NULL removes it. */
+typedef clfftxSpectrumFunction clfftxElementFunction;
+
+CLFFTAPI clfftStatus clfftxSetPlanElementFunction(clfftPlanHandle plan, clfftxSide side,
+                                                  const clfftxElementFunction *function);
+CLFFTAPI clfftStatus clfftxGetPlanElementFunction(clfftPlanHandle plan, clfftxSide side,
+                                                  clfftxElementFunction *function);
 
 /* ---- Offsets ---- */
 

@@ -1,6 +1,8 @@
 //! A kernel as the driver gets it, and what the runtime must pass to it.
 #![forbid(unsafe_code)]
 
+use crate::problem::{Role, Slot};
+
 pub const KERNEL_NAME: &str = "clfftx_transform";
 
 /// The scratch buffer has two regions between which passes alternate, and then the ring of trailing passes.
@@ -31,6 +33,9 @@ pub enum Port {
     /// A numbered region of the scratch buffer.
     Scratch(usize),
     Filter,
+    /// The weights of one side's axis.
+    Taper(Role, usize),
+    Energies,
     Table(usize),
     /// The work-group's local memory.
     Tile,
@@ -53,6 +58,7 @@ pub enum Argument {
     OutputUserData,
     FilterSpectra,
     FunctionBuffer(usize),
+    Slot(Slot),
     /// A `ulong8` with a place for each `Number`, because every argument adds to the time of a launch.
     Numbers,
 }

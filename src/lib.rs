@@ -22,10 +22,12 @@
 //! | Compute cosine and sine transforms | [`Transform::real`] and [`Kind`] |
 //! | Pad with zeros, or crop | [`Window`] |
 //! | Store halves or integers | [`Transform::storage`] |
-//! | Convolve or correlate in one job | [`Convolution`] |
 //! | Check each plan on an unknown driver | [`Options::verify`] |
 //! | Find the fastest plans by measurement | [`Tuner`] |
-//! | Run OpenCL C of your own within the transform | [`SpectrumFunction`] and [`Callback`] |
+//! | Make spectrograms, or average spectra | [`Transform::tapered`], [`Measure`] and [`Transform::sum_batch`] |
+//! | Centre a spectrum, or keep all bins of real data | [`Transform::centred`] and [`whole_spectrum`](Transform::whole_spectrum) |
+//! | Convolve or correlate in one job | [`Filter`] with taps, or [`Convolution`] with spectra |
+//! | Run OpenCL C of your own within the transform | [`ElementFunction`], [`SpectrumFunction`] and [`Callback`] |
 //!
 //! Forward has the minus sign and no scale; backward divides by N. The first axis is the contiguous one.
 //!
@@ -95,8 +97,8 @@ pub use api::{Data, Device, Element, Job, Plan, Timing, Tuner};
 pub use error::{Error, ErrorKind, Result};
 pub use log::LogLevel;
 pub use problem::{
-    Callback, Convolution, Direction, Kind, Loop, Precision, Role, Scalar, SpectrumFunction, Transform,
-    UserCode, Window,
+    Callback, Convolution, Direction, ElementFunction, Filter, Kind, Loop, Measure, Mode, Precision, Role,
+    Scalar, SpectrumFunction, Taper, Transform, UserCode, Window,
 };
 pub use runtime::tuner::{Progress, Tuned};
 pub use runtime::{Options, Topic, Verdict};
@@ -107,7 +109,7 @@ pub use runtime::{Options, Topic, Verdict};
 pub use runtime::cl::opencl_table;
 
 #[doc(no_inline)]
-pub use half::f16;
+pub use half::{bf16, f16};
 #[doc(no_inline)]
 pub use num_complex::Complex;
 pub use opencl3;

@@ -87,8 +87,9 @@ impl Sinusoid {
                 wide[position] = value * if position % period == 0 { 1.0 } else { 2.0 };
             }
             fft.process(&mut wide);
-            for (value, bin) in line.iter_mut().zip(wide[self.b..].iter().step_by(2)) {
-                *value = if self.sine { -bin.im } else { bin.re }.into();
+            for (value, bin) in line.iter_mut().zip((self.b..).step_by(2)) {
+                let (own, mirrored) = (wide[bin], wide[(4 * period - bin) % (4 * period)]);
+                *value = if self.sine { (own - mirrored) * Complex::I } else { own + mirrored } / 2.0;
             }
         });
     }

@@ -58,11 +58,13 @@ impl Launch {
 
 #[derive(Debug)]
 pub struct Schedule {
-    /// One for each of the plan's launches.
+    /// One for each of the plan's launches, and then one for the energies, if there are any.
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
     plan: Plan,
     batch_range: usize,
+    /// For one value of the batch.
+    energies: u64,
     /// What the same passes need if the output cannot hold the data between them.
     scratch_without_output: Option<ScratchNeeds>,
 }
@@ -112,7 +114,8 @@ impl Schedule {
         let programs: Vec<Program> = plan
             .launches
             .iter()
-            .map(|launch| lower::program(launch, problem, &limits, &mut tables))
+            .map(|launch| lower::program(launch, plan.scratch.energy_terms, problem, &limits, &mut tables))
+            .chain(plan.scratch.energy_terms.map(|terms| lower::energy_program(terms, problem, &limits)))
             .collect();
         // Only for one launch: the runtime tells by the arguments whether an earlier one wrote the caller's data.
         let shares_buffers = usage.aliasing == Aliasing::InPlace
@@ -125,7 +128,14 @@ impl Schedule {
             .collect();
         let scratch_without_output = search::scratch_without_output(&plan, problem, usage, &limits);
         Ok((
-            Self { kernels, tables, plan, batch_range: batch_range(problem, device), scratch_without_output },
+            Self {
+                kernels,
+                tables,
+                plan,
+                batch_range: batch_range(problem, device),
+                energies: problem.transforms(),
+                scratch_without_output,
+            },
             programs,
         ))
     }
@@ -181,9 +191,13 @@ impl Schedule {
         let parts =
             (0..batch).step_by(layout.part as usize).map(|first| (first, layout.part.min(batch - first)));
         let launches = parts.flat_map(|(first_batch, batch_count)| {
-            self.plan.launches.iter().enumerate().map(move |(kernel, launch)| Launch {
+            (0..self.kernels.len()).map(move |kernel| Launch {
                 kernel,
-                groups: launch.groups(batch_count),
+                groups: self
+                    .plan
+                    .launches
+                    .get(kernel)
+                    .map_or(self.energies * batch_count, |own| own.groups(batch_count)),
                 first_batch,
                 batch_count,
                 regions: layout.offsets,
@@ -204,7 +218,8 @@ impl Schedule {
 /// The largest batch whose addresses and counts all stay within 32 bits; 0 if one transform passes them.
 fn largest_narrow_batch(plan: &Plan, problem: &Problem) -> u64 {
     // Each is what the first transform reaches, and what every further one adds.
-    let mut reaches = vec![];
+    let mut reaches =
+        Vec::from_iter(plan.scratch.energy_terms.map(|own| own.behind + own.count).map(|all| (all, all)));
     for launch in &plan.launches {
         for (geometry, ends) in launch.passes.iter().zip(launch.memories.windows(2)) {
             for (shape, memory) in End::BOTH.map(|end| geometry.pass.shape(end)).into_iter().zip(ends) {

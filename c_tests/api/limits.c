@@ -65,7 +65,7 @@ static void past_the_limits(void) {
     check_refused(16, 0, 0, SIZE_MAX, 1);
     check_refused(16, 0, 0, POWER(60), 1);
     check_refused(16, 0, 0, 1, POWER(61));
-    check_refused(16, 0, 0, 1, SIZE_MAX);
+    check_refused(16, 0, 0, 1, SIZE_MAX - POWER(61)); /* negative */
 }
 
 static void past_the_devices_memory(void) {

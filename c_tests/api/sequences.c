@@ -86,12 +86,21 @@ static clfftStatus extension_call(clfftPlanHandle plan) {
                                      .channelInStride = any_size(), .channelOutStride = any_size()};
     clfftxSpectrumFunction function = {STRUCT_SIZE(clfftxSpectrumFunction), OR_NULL("g"), OR_NULL(""),
                                        any_size() - 1, {buffers[2], buffers[3]}};
-    switch (below(11)) {
+    clfftxFilter filter = {STRUCT_SIZE(clfftxFilter), OR_NULL(buffers[3]), {any_length(), below(2) * any_length()},
+                           any_enum(0, 2), below(3) * 16, any_size() - 1, any_size()};
+    switch (below(18)) {
+    case 10: return clfftxSetPlanFilter(plan, below(3) ? NULL : &filter);
+    case 11: return clfftxSetPlanOptions(plan, below(9));
+    case 12: return clfftxSetPlanCentring(plan, any_enum(0, 1), any_size() - 1);
+    case 13: return clfftxSetPlanTapers(plan, any_enum(0, 1), below(2), OR_NULL(&buffers[3]));
+    case 14: return clfftxSetPlanMeasure(plan, any_enum(0, 3), any_scale());
+    case 15: return clfftxSetPlanElementFunction(plan, any_enum(0, 1), OR_NULL(&function));
+    case 16: return clfftxPackPlan(plan);
     case 0: return clfftxSetPlanAxes(plan, count, OR_NULL(axes));
     case 1: return clfftxSetPlanLoops(plan, count, OR_NULL(axes));
     case 2: return clfftxSetPlanKinds(plan, count, OR_NULL(kinds));
     case 3: return clfftxSetPlanWindows(plan, any_enum(0, 1), count, OR_NULL(windows));
-    case 4: return clfftxSetPlanStorage(plan, any_enum(0, 1), any_enum(0, 5));
+    case 4: return clfftxSetPlanStorage(plan, any_enum(0, 1), any_enum(0, 7));
     case 5: return clfftxSetPlanConvolution(plan, OR_NULL(&convolution));
     case 6: return clfftxSetPlanSpectrumFunction(plan, OR_NULL(&function));
     case 7: return clfftxSetPlanScale(plan, any_direction(), any_scale());

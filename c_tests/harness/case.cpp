@@ -21,7 +21,8 @@ std::vector<size_t> offsets_of(const std::vector<size_t> &counts, const std::vec
 
 size_t Side::end() const {
     size_t last = offset;
-    for (size_t index = 0; index < counts.size(); index++) last += (counts[index] - 1) * strides[index];
+    for (size_t index = 0; index < counts.size(); index++)
+        if (!is_negative(strides[index])) last += (counts[index] - 1) * strides[index];
     return last + 1;
 }
 
@@ -35,9 +36,17 @@ std::vector<clfftDirection> Case::directions() const {
     return {CLFFT_FORWARD, CLFFT_BACKWARD};
 }
 
+bool Case::has_real_spectrum() const { return !kinds.empty() && !contains(kinds, CLFFTX_DFT); }
+
+size_t Case::halved_axis() const {
+    size_t axis = domain == Domain::c2c || (options & CLFFTX_WHOLE_SPECTRUM) ? rank() : 0;
+    while (axis < rank() && kind(axis) != CLFFTX_DFT) axis++;
+    return axis;
+}
+
 std::vector<size_t> Case::spectrum_extents() const {
     std::vector<size_t> extents = lengths;
-    if (domain != Domain::c2c && kinds.empty()) extents[0] = lengths[0] / 2 + 1;
+    if (size_t axis = halved_axis(); axis < rank()) extents[axis] = lengths[axis] / 2 + 1;
     return extents;
 }
 

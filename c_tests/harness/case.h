@@ -1,6 +1,7 @@
 // Any transform that the C API can state, as one line of text. c_tests/kernels/README.md lists the words.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 
@@ -26,6 +27,9 @@ struct Side {
     size_t offset = 0, step = 1, gap = 0, capacity = 0;
     std::vector<size_t> order, strides;
     std::vector<Window> given_windows;
+    std::vector<size_t> reversed, centred, tapered; // as the line numbers them
+    bool has_map = false;                           // an element function
+    std::optional<size_t> hop;                      // along the first axis, from one transform of the batch to the next
 
     // Worked out from the rest of the case.
     bool is_complex = false;
@@ -53,8 +57,14 @@ struct Case {
     double magnitude = 1; // of the input and of the filters
     std::optional<double> forward_scale, backward_scale;
 
-    bool convolves = false, has_function = false;
+    bool convolves = false, has_function = false, has_energies = false;
     size_t convolution_flags = 0, filters = 1, channels = 1, spectra_gap = 0, function_buffers = 0;
+
+    std::vector<size_t> taps;
+    clfftxMode mode = CLFFTX_FULL;
+    clfftxMeasure measure = CLFFTX_VALUE;
+    double floor = 0;
+    size_t options = 0;
 
     std::string profile, refusal;
 
@@ -67,7 +77,11 @@ struct Case {
     bool has(const std::string &key) const { return keys.count(key); }
     bool is_smooth() const;
     bool is_real_dft() const { return domain == Domain::r2c || domain == Domain::c2r; }
-    bool works_in_spectrum() const { return convolves || has_function; }
+    bool works_in_spectrum() const { return convolves || has_function || !taps.empty(); }
+    clfftxKind kind(size_t axis) const { return kinds.empty() ? CLFFTX_DFT : kinds[axis]; }
+    bool has_real_spectrum() const;
+    size_t halved_axis() const; // the rank if there is none
+    bool sums() const { return output.hop.has_value(); }
     bool shares_buffers() const { return in_place || same_buffer; }
     std::vector<clfftDirection> directions() const;
     std::vector<size_t> spectrum_extents() const;
@@ -75,6 +89,10 @@ struct Case {
     clfftxStorage storage_of(const Side &side) const; // CLFFTX_NATIVE only for doubles
 };
 
+template <class T> bool contains(const std::vector<T> &list, T value) {
+    return std::find(list.begin(), list.end(), value) != list.end();
+}
+inline bool is_negative(size_t stride) { return ptrdiff_t(stride) < 0; }
 size_t product(const std::vector<size_t> &factors);
 // The offset of each combination of indices `first` to `last` - 1, the first one fastest.
 std::vector<size_t> offsets_of(const std::vector<size_t> &counts, const std::vector<size_t> &strides, size_t first,

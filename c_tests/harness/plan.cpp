@@ -11,7 +11,8 @@ namespace {
 bool needs_axes(const Case &c) { return c.rank() > 3 || !c.loops.empty(); }
 
 clfftLayout layout_of(const Case &c, const Side &side) {
-    if (!side.is_complex) return CLFFT_REAL;
+    bool is_hermitian = c.domain == (&side == &c.input ? Domain::c2r : Domain::r2c);
+    if (!is_hermitian && c.domain != Domain::c2c) return CLFFT_REAL;
     if (c.domain == Domain::c2c) return side.is_planar ? CLFFT_COMPLEX_PLANAR : CLFFT_COMPLEX_INTERLEAVED;
     return side.is_planar ? CLFFT_HERMITIAN_PLANAR : CLFFT_HERMITIAN_INTERLEAVED;
 }
@@ -31,14 +32,22 @@ std::vector<size_t> spectrum_strides(const Case &c, size_t gap) {
     return strides;
 }
 
+// In the plan's precision.
+Bytes bytes_of(const Case &c, const std::vector<double> &scalars) {
+    Storage storage{c.storage_of(Side{})};
+    Bytes data(scalars.size() * storage.bytes());
+    for (size_t at = 0; at < scalars.size(); at++) storage.write(&data[at * storage.bytes()], scalars[at]);
+    return data;
+}
+
 } // namespace
 
-Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap) {
+Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap, bool is_real) {
     Storage storage{c.storage_of(Side{})};
     std::vector<size_t> counts = c.spectrum_extents();
     counts.push_back(spectra.size());
     std::vector<size_t> offsets = offsets_of(counts, spectrum_strides(c, gap), 0, counts.size());
-    size_t parts = c.kinds.empty() ? 2 : 1, next = 0;
+    size_t parts = c.has_real_spectrum() || is_real ? 1 : 2, next = 0;
     Bytes data = sentinels((offsets.back() + 1) * parts * storage.bytes(), INPUT_SENTINEL);
     for (const Dense &spectrum : spectra)
         for (Value value : spectrum) {
@@ -56,10 +65,22 @@ Buffer case_buffer(const TestDevice &device, const Case &c, const Side &side, co
 
 Attachments::Attachments(const TestDevice &device, const Reference &reference) {
     const Case &c = reference.c;
-    if (c.convolves)
-        filters = case_buffer(device, c, {}, spectra_bytes(c, reference.filters, c.spectra_gap), CL_MEM_READ_ONLY);
+    if (c.convolves) {
+        Bytes spectra = spectra_bytes(c, reference.filters, c.spectra_gap, c.convolution_flags & CLFFTX_REAL_SPECTRA);
+        filters = case_buffer(device, c, {}, spectra, CL_MEM_READ_ONLY);
+    }
+    if (c.has_energies)
+        energies = buffer_with(device, bytes_of(c, std::vector<double>(c.items() * c.filters * c.channels, NAN)),
+                               CL_MEM_WRITE_ONLY);
     for (const Dense &spectrum : reference.function_buffers)
         function_buffers.push_back(buffer_with(device, spectra_bytes(c, {spectrum}, 0), CL_MEM_READ_ONLY));
+    std::vector<double> scalars;
+    for (const Dense &filter : reference.taps)
+        for (Value tap : filter) {
+            scalars.push_back(tap.real());
+            if (c.domain == Domain::c2c) scalars.push_back(tap.imag());
+        }
+    if (!scalars.empty()) taps = case_buffer(device, c, {}, bytes_of(c, scalars), CL_MEM_READ_ONLY);
 }
 
 void ClfftPlan::check(clfftStatus status, const char *call) const {
@@ -86,7 +107,7 @@ void ClfftPlan::set_layout(const Case &c) {
         return;
     }
     set_batch(c.batch);
-    if (c.default_strides) return;
+    if (c.default_strides || c.has("pack")) return;
     CALL(clfftSetPlanInStride, handle, clfftDim(c.rank()), std::vector<size_t>(c.input.strides).data());
     CALL(clfftSetPlanOutStride, handle, clfftDim(c.rank()), std::vector<size_t>(c.output.strides).data());
     CALL(clfftSetPlanDistance, handle, c.input.strides.back(), c.output.strides.back());
@@ -103,6 +124,34 @@ void ClfftPlan::set_side(const Case &c, clfftxSide role, cl_mem user_data) {
         set_callback(is_input ? PRECALLBACK : POSTCALLBACK, callback_source(c, is_input),
                      side.has_local_memory ? CALLBACK_LOCAL_BYTES : 0, user_data);
     else if (side.storage != CLFFTX_NATIVE) CALL(clfftxSetPlanStorage, handle, role, side.storage);
+}
+
+void ClfftPlan::set_stages(const Case &c, clfftxSide role) {
+    const Side &side = role == CLFFTX_INPUT ? c.input : c.output;
+    std::vector<Buffer> buffers;
+    auto weights = [&](size_t axis) {
+        std::vector<double> scalars;
+        while (scalars.size() < side.counts.at(axis)) scalars.push_back(taper_weight(c, side, axis, scalars.size()));
+        return buffers.emplace_back(case_buffer(device, c, {}, bytes_of(c, scalars), CL_MEM_READ_ONLY)).get();
+    };
+    std::vector<cl_mem> tapers(c.rank());
+    for (size_t axis : side.tapered) tapers.at(axis) = weights(axis);
+    if (!side.tapered.empty()) CALL(clfftxSetPlanTapers, handle, role, tapers.size(), tapers.data());
+    size_t centred = 0;
+    for (size_t axis : side.centred) centred |= size_t(1) << axis;
+    if (centred) CALL(clfftxSetPlanCentring, handle, role, centred);
+    if (!side.has_map) return;
+    std::string source = map_source(c, role == CLFFTX_INPUT);
+    const char *name = role == CLFFTX_INPUT ? "map_in" : "map_out";
+    clfftxElementFunction function{sizeof function, name, source.c_str(), 1, {weights(0)}};
+    CALL(clfftxSetPlanElementFunction, handle, role, &function);
+}
+
+void ClfftPlan::set_filter(const Case &c, cl_mem taps) {
+    clfftxFilter filter{sizeof filter, taps, {}, c.mode, c.convolution_flags, c.filters, 0};
+    std::copy_n(c.taps.begin(), std::min<size_t>(c.rank(), CLFFTX_MAX_AXES), filter.lengths);
+    if (!c.has("pack")) filter.filterOutStride = c.output.strides[c.rank() + 1];
+    CALL(clfftxSetPlanFilter, handle, &filter);
 }
 
 void ClfftPlan::set_convolution(const Case &c, cl_mem filters) {
@@ -141,6 +190,12 @@ void ClfftPlan::state(const Case &c, const Attachments &attachments) {
     if (!c.kinds.empty()) CALL(clfftxSetPlanKinds, handle, c.kinds.size(), c.kinds.data());
     if (c.convolves) set_convolution(c, attachments.filters.get());
     if (c.has_function) set_function(c, attachments.function_buffers);
+    if (!c.taps.empty()) set_filter(c, attachments.taps.get());
+    for (clfftxSide role : {CLFFTX_INPUT, CLFFTX_OUTPUT}) set_stages(c, role);
+    if (c.has_energies) CALL(clfftxSetPlanEnergies, handle, attachments.energies.get());
+    if (c.measure) CALL(clfftxSetPlanMeasure, handle, c.measure, c.floor);
+    if (c.options) CALL(clfftxSetPlanOptions, handle, c.options);
+    if (c.has("pack")) CALL(clfftxPackPlan, handle);
     for (auto [direction, scale] :
          {std::pair(CLFFT_FORWARD, c.forward_scale), std::pair(CLFFT_BACKWARD, c.backward_scale)}) {
         if (scale && c.float_scales) CALL(clfftSetPlanScale, handle, direction, float(*scale));

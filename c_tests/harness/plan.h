@@ -19,11 +19,12 @@ struct Attachments {
 
     Buffer filters;
     std::vector<Buffer> function_buffers;
+    Buffer taps, energies;
     cl_mem input_user_data = nullptr, output_user_data = nullptr;
 };
 
 // Spectra as a plan reads them, with `gap` elements after each row.
-Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap);
+Bytes spectra_bytes(const Case &c, const std::vector<Dense> &spectra, size_t gap, bool is_real = false);
 
 // Throws a Refusal when the library returns a status.
 class ClfftPlan {
@@ -50,6 +51,8 @@ class ClfftPlan {
     void check(clfftStatus status, const char *call) const;
     void set_layout(const Case &c);
     void set_side(const Case &c, clfftxSide role, cl_mem user_data);
+    void set_stages(const Case &c, clfftxSide role);
+    void set_filter(const Case &c, cl_mem taps);
     void set_convolution(const Case &c, cl_mem filters);
     void set_function(const Case &c, const std::vector<Buffer> &buffers);
 

@@ -58,7 +58,7 @@ std::string callback_source(const Case &c, bool is_input) {
 
 // The weight is the same for a bin and its mirror image, so that real data stays real.
 std::string spectrum_function_source(const Case &c) {
-    std::string scalar = scalar_type(c), element = scalar + (c.kinds.empty() ? "2" : "");
+    std::string scalar = scalar_type(c), element = scalar + (c.has_real_spectrum() ? "" : "2");
     std::string parameters, weight = "3 * transform", index = "0", sum;
     std::vector<size_t> extents = c.spectrum_extents();
     for (size_t axis = c.rank(); axis--;) {
@@ -86,4 +86,25 @@ void apply_spectrum_function(const Case &c, const std::vector<Dense> &buffers, s
         for (size_t buffer = 0; buffer < buffers.size(); buffer++)
             spectrum[index] += buffer % 2 ? -buffers[buffer][index] : buffers[buffer][index];
     }
+}
+
+double taper_weight(const Case &c, const Side &side, size_t axis, size_t index) {
+    double weight = std::pow(std::sin(M_PI * (index + (&side == &c.input ? 0.3 : 0.6)) / side.counts[axis]), 2);
+    return c.is_double ? weight : float(weight);
+}
+
+std::string map_source(const Case &c, bool is_input) {
+    std::string scalar = scalar_type(c), element = scalar + ((is_input ? c.input : c.output).is_complex ? "2" : "");
+    std::string number = "3 * transform";
+    for (size_t axis = 0; axis < c.rank(); axis++) number += format(" + %zu * index[%zu]", axis + 1, axis);
+    return (is_input ? INPUT_DECOYS : OUTPUT_DECOYS) + element + (is_input ? " map_in(" : " map_out(") + element +
+           " value, const long *index, long transform, __global const void *weights) {\n    return value * (((int)(" +
+           number + ") & 3) + ((__global const " + scalar + " *)weights)[index[0]]);\n}\n";
+}
+
+double map_gain(const Case &c, const Side &side, const std::vector<size_t> &index, size_t transform) {
+    size_t number = 3 * transform;
+    for (size_t axis = 0; axis < c.rank(); axis++) number += (axis + 1) * index[axis];
+    double gain = (number & 3) + taper_weight(c, side, 0, index[0]);
+    return c.is_double ? gain : float(gain);
 }

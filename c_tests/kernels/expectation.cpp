@@ -12,6 +12,7 @@ static size_t period_of(const Case &c) {
     constexpr size_t DISTINCT_POINTS = 1 << 18;
     if (c.has_function || (c.convolution_flags & CLFFTX_FILTERS_PER_BATCH) || c.input.broadcasts || c.fill == Fill::nan)
         return c.items();
+    if (c.input.hop || c.input.has_map || c.output.has_map) return c.items();
     // Odd, because indices that go wrong mostly do so by a power of two.
     return std::min(c.items(), std::max<size_t>(3, DISTINCT_POINTS / c.points() | 1));
 }
@@ -50,6 +51,10 @@ void Expectation::fill_input() {
 
 namespace {
 
+double magnitude(const Case &c, Value result) {
+    return c.measure == CLFFTX_DECIBELS ? std::pow(10, double(result.real()) / 20) : abs(std::complex<double>(result));
+}
+
 // Adds up the error beyond what a narrow storage type must lose.
 class Errors {
   public:
@@ -61,8 +66,11 @@ class Errors {
         if (std::isnan(stored)) difference = INFINITY;
         else if (is_narrow) difference = beyond_rounding(stored, right * gain) / gain;
         else difference = stored / gain - right;
+        // Decibels are judged by the magnitudes that they stand for, since a faint bin has few right digits.
+        double size = magnitude(c, right);
+        if (c.measure == CLFFTX_DECIBELS) difference *= size * M_LN10 / 20;
         squared_error += difference * difference;
-        squared_norm += double(right) * double(right);
+        squared_norm += size * size;
         count++;
         if (std::fabs(difference) > worst.difference)
             worst = {std::fabs(difference), stored, double(right) * gain, element};
@@ -93,26 +101,34 @@ double Expectation::check_values(clfftDirection direction, const Planes &after) 
     Errors errors(c, out);
     // A cropped output may hold only small values, while its error follows the whole array's size.
     double uncropped_norm = 0;
+    auto judge = [&](size_t element, Value right) {
+        for (size_t part = 0; part < c.output.parts(); part++)
+            errors.add(element, part ? right.imag() : right.real(), out.storage.read(out.scalar(after, element, part)));
+    };
+    std::map<size_t, Value> sums;
+    bool sums_power = c.sums() && c.measure == CLFFTX_DECIBELS;
     for (size_t first = 0; first < period; first++) {
         if (c.fill == Fill::nan && first == NAN_ITEM) continue;
         std::vector<Dense> arrays =
             reference.outputs(direction, first, in.read_item(input.front().data(), input.back().data(), first));
+        out.apply_stages(arrays, first);
         for (size_t array = 0; array < arrays.size(); array++) {
             double mean_square = 0;
             for (Value value : arrays[array])
-                mean_square += double(value.real() * value.real() + value.imag() * value.imag()) / arrays[array].size();
+                mean_square += sums_power ? double(value.real()) : std::pow(magnitude(c, value), 2);
+            mean_square /= arrays[array].size();
             for (size_t item = first; item < out.items.size(); item += period) {
                 uncropped_norm += mean_square * out.points.size();
                 for (size_t point = 0; point < out.points.size(); point++) {
                     size_t element = out.items[item] + out.arrays[array] + out.points[point];
                     Value right = arrays[array][out.dense_indices[point]];
-                    for (size_t part = 0; part < c.output.parts(); part++)
-                        errors.add(element, part ? right.imag() : right.real(),
-                                   out.storage.read(out.scalar(after, element, part)));
+                    if (c.sums()) sums[element] += right;
+                    else judge(element, right);
                 }
             }
         }
     }
+    for (auto [element, sum] : sums) judge(element, sums_power ? decibels(c, sum.real()) : sum);
     if (errors.squared_error == 0) return 0;
     double error = std::sqrt(errors.squared_error / std::max(errors.squared_norm, uncropped_norm));
     // A handful of values is too few to estimate an error from.
@@ -121,6 +137,21 @@ double Expectation::check_values(clfftDirection direction, const Planes &after) 
     throw Failure(format("%s: the error is %.3g, above %.3g; worst at element %zu, which holds %.9g for %.9g",
                          direction == CLFFT_FORWARD ? "forward" : "backward", error, limit, errors.worst.element,
                          errors.worst.stored, errors.worst.right));
+}
+
+void Expectation::check_energies(const Bytes &after) const {
+    std::vector<Energy> energies;
+    for (size_t item = 0; item < c.items(); item++)
+        reference.outputs(CLFFT_FORWARD, item, in.read_item(input.front().data(), input.back().data(), item),
+                          &energies);
+    Storage storage{c.storage_of(Side{})};
+    for (size_t transform = 0; transform < energies.size(); transform++) {
+        double stored = storage.read(&after[transform * storage.bytes()]);
+        auto [right, size] = energies[transform];
+        // A term is a product of two bins, and a few bins are too few to average their errors.
+        if (!(std::fabs(stored - right) <= size * tolerance(c) * (2 + 12 / std::sqrt(c.points()))))
+            throw Failure(format("energy %zu is %.9g, not %.9Lg", transform, stored, right));
+    }
 }
 
 void Expectation::check_sentinels(Planes after) const {

@@ -12,6 +12,7 @@ class Expectation {
 
     // Returns the error as a fraction of the tolerance, or throws a Failure.
     double check_values(clfftDirection direction, const Planes &after) const;
+    void check_energies(const Bytes &after) const;
     void check_sentinels(Planes after) const;
 
     const Case &c;

@@ -16,10 +16,10 @@ OCLGRIND = CLFFTX_TEST_DEVICE=Oclgrind oclgrind --num-threads 1 --check-api
 oclgrind = $(OCLGRIND) --data-races --build-options "-cl-opt-disable $(1)"
 
 test-kernels-cpu: $(KERNEL_TESTS)
-	$< $(SMALL_KERNEL_CASES) --profile cpu
+	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals) --profile cpu
 
 test-kernels-gpu: $(KERNEL_TESTS)
-	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,trailing) --profile gpu
+	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals trailing) --profile gpu
 
 # Oclgrind runs the CPU-shaped kernels only when optimised. Their groups have one work-item.
 test-kernels-oclgrind: $(KERNEL_TESTS)

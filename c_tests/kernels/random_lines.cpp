@@ -16,8 +16,12 @@ class Draw {
         line = domain + " " + joined(lengths, "x");
         is_double = add(0.25, "f64");
         if (domain == "r2r" && (is_trigonometric = random.chance(0.6))) draw_kinds();
-        if ((domain == "r2r" && !is_trigonometric) || ((domain == "c2c" || domain == "r2r") && sometimes(0.2)))
+        else if (lengths.size() > 1 && sometimes(0.15)) draw_kinds();
+        else if (!mebibytes && (domain == "c2c" || domain == "r2r") && random.chance(0.2)) draw_taps();
+        if (has_taps) works_in_spectrum = true;
+        else if ((domain == "r2r" && !is_trigonometric) || ((domain == "c2c" || domain == "r2r") && sometimes(0.2)))
             draw_spectrum(!mebibytes);
+        draw_results();
         draw_batch(mebibytes);
         draw_placement();
         if (sometimes(0.3)) line += format(" fscale=%.3g bscale=%.3g", 0.01 + random.unit(), -0.01 - random.unit());
@@ -49,9 +53,43 @@ class Draw {
         }
     }
 
+    // Any of `count` indices, each now and then, but for one.
+    void add_some(const std::string &word, size_t count, size_t excluded = SIZE_MAX) {
+        std::vector<size_t> some;
+        for (size_t index = 0; index < count; index++)
+            if (index != excluded && sometimes(0.1)) some.push_back(index);
+        if (!some.empty()) line += " " + word + "=" + joined(some, ",");
+    }
+
+    void draw_taps() {
+        has_taps = true;
+        std::vector<size_t> taps;
+        for (size_t left = lengths.size(); left; left--)
+            taps.push_back(random.log_uniform(1, 1 + std::pow(200, 1.0 / lengths.size())));
+        line += " taps=" + joined(taps, "x") + random.pick<const char *>({" full", " same", " valid"});
+        add(0.4, "correlate");
+        add(0.2, "per-batch");
+        if (add(0.2, "filters=2")) copies = 2;
+    }
+
+    void draw_results() {
+        if (!has_taps && sometimes(0.1)) line += " ortho";
+        if ((domain == "r2c" || domain == "c2r") && sometimes(0.15)) line += " whole", halved_axis = SIZE_MAX;
+        if (sometimes(0.15)) line += " " + (measure = random.pick<std::string>({"abs", "power", "decibels=-20"}));
+        bool has_energies = works_in_spectrum && !has_taps && rarity == 1 && add(0.3, "energy");
+        if ((sums = !has_taps && !has_energies && rarity == 1 && random.chance(0.12)))
+            line += random.chance(0.5) ? " sum" : format(" out.hop=%d", int(random.log_uniform(1, lengths[0] + 1)));
+    }
+
+    // Unless all are cosines and sines, one is a DFT.
     void draw_kinds() {
+        if (!is_trigonometric) halved_axis = random.below(lengths.size());
         for (size_t axis = 0; axis < lengths.size(); axis++) {
             line += axis ? "," : " kinds=";
+            if (!is_trigonometric && (axis == halved_axis || (axis > halved_axis && random.chance(0.3)))) {
+                line += "dft";
+                continue;
+            }
             line += random.chance(0.5) ? "dct" : "dst";
             line += std::to_string(random.between(lengths[axis] == 1 ? 2 : 1, 4));
         }
@@ -63,6 +101,7 @@ class Draw {
             line += format(" function=%d", int(random.below(4)));
             if (line.find(" conv") == std::string::npos) return;
         }
+        add(0.2, "real-spectra");
         add(0.2, "conj-input");
         add(0.2, "conj-filter");
         add(0.2, "spectra-gap=3");
@@ -73,7 +112,7 @@ class Draw {
             copies *= channels;
             line += format(" channels=%zu", channels);
             add(0.4, "symmetric");
-        } else if (!is_trigonometric) {
+        } else if (line.find("kinds") == std::string::npos) {
             is_normalised = add(0.15, "cross-power");
         }
     }
@@ -101,28 +140,36 @@ class Draw {
         bool shares = in_place || same_buffer, is_complex = domain == "c2c";
         if (!shares && sometimes(0.25)) line += " restricted";
         if (in_place && (domain == "r2c" || domain == "c2r") && sometimes(0.3)) line += " unaligned";
-        if (shares && is_complex && sometimes(0.2)) line += " planar";
-        if (is_complex && !works_in_spectrum && lengths.size() == 2 && add(0.12, "transposed")) return;
-        if (in_place) draw_strides("");
+        if (shares && is_complex && measure.empty() && sometimes(0.2)) line += " planar";
+        if (is_complex && !works_in_spectrum && lengths.size() == 2 && !sums && add(0.12, "transposed")) return;
+        bool is_packed = !sums && sometimes(0.15) && add(1, "pack");
+        if (in_place && !is_packed) draw_strides("");
+        if (in_place && !is_packed && !sums) add_some("reversed", lengths.size() + loops.size() + 1);
         for (std::string side : {"in.", "out."}) {
             bool is_hermitian = domain == (side == "in." ? "c2r" : "r2c");
-            if (!in_place) draw_strides(side);
+            if (!in_place && !is_packed) draw_strides(side);
+            if (!in_place && !is_packed && !(sums && side == "out."))
+                add_some(side + "reversed", lengths.size() + loops.size() + 1);
+            if (!has_taps) add_some(side + "centred", lengths.size(), is_hermitian ? halved_axis : SIZE_MAX);
+            add_some(side + "taper", lengths.size());
             if (!shares && (is_complex || is_hermitian) && sometimes(0.2)) line += " " + side + "planar";
             if (sometimes(0.12)) line += " " + side + format("offset=%d", int(random.between(1, 37)));
-            if (sometimes(0.15)) draw_windows(side, is_hermitian);
+            if (!has_taps && sometimes(0.15)) draw_windows(side, is_hermitian);
             // Rounded input can make a bin exactly 0, which has no phase to normalise.
             bool may_narrow = !(is_normalised && side == "in.");
-            if (sometimes(0.15)) {
+            bool may_map = side == "in." || measure != "decibels=-20";
+            bool maps = may_map && sometimes(0.1) && add(1, side + "map");
+            if (!maps && !has_taps && sometimes(0.15)) {
                 line += " " + side + random.pick<const char *>({"callback", "callback", "local", "barrier"});
                 if (!shares && may_narrow) add(0.2, side + "type=half");
             } else if (may_narrow && sometimes(0.15)) {
                 line += " " + side + "type=" +
-                        (is_complex || is_hermitian || random.chance(0.3)
-                             ? (is_double && random.chance(0.5) ? "float" : "half")
-                             : random.pick<const char *>({"u8", "u16", "s16"}));
+                        (is_double && random.chance(0.2)
+                             ? "float"
+                             : random.pick<const char *>({"half", "half", "bfloat", "u8", "s8", "u16", "s16"}));
             }
         }
-        if (!shares && rarity == 1) add(0.04, "in.broadcast"), add(0.1, "host-memory");
+        if (!shares && rarity == 1) add(is_packed ? 0 : 0.04, "in.broadcast"), add(0.1, "host-memory");
     }
 
     void draw_strides(const std::string &side) {
@@ -138,8 +185,8 @@ class Draw {
     void draw_windows(const std::string &side, bool is_hermitian) {
         line += " " + side + "window=";
         for (size_t axis = 0; axis < lengths.size(); axis++) {
-            bool is_halved = is_hermitian && axis == 0;
-            size_t extent = is_halved ? lengths[0] / 2 + 1 : lengths[axis];
+            bool is_halved = is_hermitian && axis == halved_axis;
+            size_t extent = is_halved ? lengths[axis] / 2 + 1 : lengths[axis];
             size_t start = random.chance(0.6) ? 0 : random.below(extent), count = random.between(1, extent - start);
             size_t tail = is_halved || random.chance(0.6) ? 0 : random.between(0, extent - start - count);
             line += (axis ? "," : "") + (random.chance(0.25) ? "0" : format("%zu:%zu:%zu", start, count, tail));
@@ -148,9 +195,11 @@ class Draw {
 
     Random &random;
     double rarity;
-    std::string domain;
+    std::string domain, measure;
     std::vector<size_t> lengths, loops;
     size_t copies = 1; // of a transform in one item: filters times channels
+    size_t halved_axis = 0;
+    bool has_taps = false, sums = false;
     bool is_double = false, is_trigonometric = false, works_in_spectrum = false, is_normalised = false;
 };
 

@@ -20,7 +20,9 @@ class CallCounts {
     void check(const char *name) const {
         if (!buffer) return;
         std::vector<cl_uint> right(elements.side.end());
-        elements.for_each([&](size_t element) { right[element]++; });
+        // A sum is stored once.
+        bool is_summed = &elements.side == &elements.c.output && elements.c.sums();
+        elements.for_each([&](size_t element) { right[element] = is_summed ? 1 : right[element] + 1; });
         Bytes counts = download(device, buffer, bytes());
         for (size_t element = 0; element < right.size(); element++)
             if (cl_uint count = read_as<cl_uint>(&counts[element * sizeof(cl_uint)]); count != right[element])
@@ -64,6 +66,8 @@ class Trial {
         Planes first = transform(direction);
         double error = expectation.check_values(direction, first);
         expectation.check_sentinels(first);
+        size_t energy_bytes = c.items() * c.filters * c.channels * Storage{c.storage_of(Side{})}.bytes();
+        if (energies) expectation.check_energies(download(device, energies, energy_bytes));
         for (size_t repeat = 1; repeat < c.repeats; repeat++) {
             Planes again = transform(direction);
             if (again == first) continue;
@@ -80,6 +84,7 @@ class Trial {
         attachments.input_user_data = loads.buffer.get();
         attachments.output_user_data = stores.buffer.get();
         plan.state(c, attachments);
+        energies = attachments.energies;
     }
 
     std::vector<Buffer> buffers_with(const Side &side, const Planes &planes, cl_mem_flags restriction) const {
@@ -126,6 +131,7 @@ class Trial {
     const Case &c;
     Expectation expectation;
     CallCounts loads, stores;
+    Buffer energies;
 };
 
 double run_batches(const Setting &setting, const Case &c) {

@@ -13,6 +13,15 @@ expect 0 "pyramid-2.pgm: 76x57" image_filters
 expect 0 "76x57 " print_pgm pyramid-2.pgm
 expect 1 "is 76x57, but blur.pgm is 301x225" registration blur.pgm pyramid-2.pgm
 
+python3 "$root/examples/tests/write_sounds.py"
+for sound in 16 float 24-opposed; do
+    expect 0 "24x513, loudest at 1000 Hz with -6 dB" spectrogram $sound.wav $sound.png
+done
+expect 0 PNG head -c 4 float.png
+expect 1 "holds no samples" spectrogram empty.wav out.png
+expect 1 "blur.pgm: " spectrogram blur.pgm out.png
+expect 1 "absent/out.png: " spectrogram 16.wav absent/out.png
+
 # Two frames of 4x2 with letters for grey levels. At this size a blur leaves only each frame's mean.
 printf ACACCACAmmmmqqqq >detail.raw
 printf XXXXXXXXbbbbdddd >shapes.raw

@@ -1,12 +1,12 @@
-//! The buffers that a plan keeps: spectra, and those of a user's code.
+//! The buffers that a plan keeps: spectra, tapers, and those of a user's code.
 
 use opencl3::memory::Buffer;
 
 use super::element::{Element, ElementType};
 use super::plan::Plan;
 use crate::error::{ensure, Result};
-use crate::problem::buffers::{check_spectra, Attached};
-use crate::problem::{Role, Scalar};
+use crate::problem::buffers::{check_slot, check_spectra, Attached};
+use crate::problem::{Precision, Role, Scalar, Slot};
 use crate::runtime::cl::{self, Handle};
 use crate::runtime::Attachment;
 
@@ -46,6 +46,40 @@ impl Plan {
         Ok(())
     }
 
+    /// The weights of a [tapered](crate::Transform::tapered) axis, in the plan's precision. Each job reads what the
+    /// buffer holds when it runs.
+    pub fn set_taper<T: Element>(&mut self, role: Role, axis: usize, weights: &Buffer<T>) -> Result<()> {
+        self.attach_reals(Slot::Taper(role, axis), weights)
+    }
+
+    /// As [`set_taper`](Self::set_taper), with a copy of exactly the axis's weights, such as a
+    /// [`Taper`](crate::Taper)'s.
+    pub fn upload_taper(&mut self, role: Role, axis: usize, weights: &[f64]) -> Result<()> {
+        let (slot, plan) = (Slot::Taper(role, axis), self.runtime());
+        let wanted = plan.problem.slot_bytes(slot)? / plan.problem.precision.bytes();
+        let given = weights.len() as u64;
+        ensure!(given == wanted, INVALID_BUFFER_SIZE, "{slot} takes {wanted} weights, not {given}");
+        let singles: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
+        let bytes = match plan.problem.precision {
+            Precision::Single => bytemuck::cast_slice(&singles),
+            Precision::Double => bytemuck::cast_slice(weights),
+        };
+        let buffer = cl::Buffer::constant(&plan.site.shared.context, bytes)?;
+        drop(plan);
+        self.attach(slot, buffer.handle())
+    }
+
+    /// Where each job writes its [energies](crate::Transform::energies): a real of the plan's precision for each
+    /// transform, numbered as for a [`SpectrumFunction`](crate::SpectrumFunction).
+    pub fn set_energies<T: Element>(&mut self, energies: &Buffer<T>) -> Result<()> {
+        self.attach_reals(Slot::Energies, energies)
+    }
+
+    /// One of the buffers of a side's [`ElementFunction`](crate::ElementFunction), numbered from 0.
+    pub fn set_element_buffer<T>(&mut self, role: Role, number: usize, buffer: &Buffer<T>) -> Result<()> {
+        self.attach(Slot::FunctionBuffer(role, number), buffer.into())
+    }
+
     /// What one side's [`Callback`](crate::Callback) gets as its `user` pointer.
     pub fn set_user_data<T>(&mut self, role: Role, buffer: &Buffer<T>) -> Result<()> {
         let mut plan = self.runtime();
@@ -63,16 +97,35 @@ impl Plan {
     pub(crate) fn attach_all(&mut self, attached: Attached<Attachment>) -> Result<()> {
         let mut plan = self.runtime();
         attached.check(&plan.problem)?;
+        attached.taps.iter().try_for_each(|taps| self.check_taps_size(taps))?;
         *plan.attached_mut() = attached;
         plan.warn_of_spectra();
         Ok(())
     }
 
+    fn attach_reals<T: Element>(&mut self, slot: Slot, buffer: &Buffer<T>) -> Result<()> {
+        let scalar = Scalar::native(self.runtime().problem.precision);
+        T::TYPE.check(ElementType { scalar, is_complex: false }, &slot.to_string())?;
+        self.attach(slot, buffer.into())
+    }
+
+    fn attach(&mut self, slot: Slot, buffer: Handle) -> Result<()> {
+        let mut plan = self.runtime();
+        let attachment = Attachment::retain(buffer, &plan.site.shared.context, &slot.to_string())?;
+        check_slot(&plan.problem, slot, attachment.as_ref())?;
+        plan.attached_mut().slots.insert(slot, attachment);
+        Ok(())
+    }
+
     fn check_spectra_type(&self, given: ElementType) -> Result<()> {
         let problem = &self.runtime().problem;
-        ensure!(problem.convolution.is_some(), INVALID_ARG_VALUE, "the transform has no convolution");
+        ensure!(
+            problem.convolution.is_some() && self.taps.is_none(),
+            INVALID_ARG_VALUE,
+            "the transform has no convolution"
+        );
         let scalar = Scalar::native(problem.precision);
-        given.check(ElementType { scalar, is_complex: !problem.is_trigonometric() }, "the spectra buffer")
+        given.check(ElementType { scalar, is_complex: !problem.has_real_spectra() }, "the spectra buffer")
     }
 
     fn attach_spectra(&mut self, spectra: Handle) -> Result<()> {

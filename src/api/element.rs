@@ -1,13 +1,13 @@
 //! The Rust types that data may have, and whether they suit a side.
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use crate::error::{ensure, Result};
 use crate::problem::{Layout, Problem, Role, Scalar};
 
-/// A type that a transform's slices and buffers may hold: `f32`, `f64`, [`f16`](half::f16), `u8`, `u16`, `i16`, or
-/// a [`Complex`] of one of them.
+/// A type that a transform's slices and buffers may hold: `f32`, `f64`, [`f16`](half::f16),
+/// [`bf16`](half::bf16), `u8`, `i8`, `u16`, `i16`, or a [`Complex`] of one of them.
 ///
 /// Its scalar must be that of the side's precision or [storage](crate::Transform::storage), so that no bits are
 /// misread. Interleaved data may also be given as scalars, two for each number. Memory that is both input and
@@ -37,7 +37,7 @@ macro_rules! elements {
     )*};
 }
 
-elements!(f16 => F16, f32 => F32, f64 => F64, u8 => U8, u16 => U16, i16 => I16);
+elements!(f16 => F16, f32 => F32, f64 => F64, u8 => U8, u16 => U16, i16 => I16, i8 => I8, bf16 => Bf16);
 
 impl ElementType {
     fn of_side(problem: &Problem, role: Role) -> Self {

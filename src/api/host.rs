@@ -7,6 +7,7 @@ use super::job::{Data, Job};
 use super::plan::Plan;
 use crate::error::{ensure, Result};
 use crate::problem::{Direction, Layout, Problem, Role};
+use crate::runtime::cl::Handle;
 use crate::runtime::{lock, Site, Staging, Wanted};
 
 /// These calls copy the input to the device, transform it there, and return with the output. The plan keeps the
@@ -64,7 +65,7 @@ impl Plan {
                 true => staging.upload(Role::Output, cast_slice(output))?,
                 false => staging.reserve(Role::Output, size_of_val(output))?,
             };
-            let job = Job::new(direction, Data::of_handles(&[from]), Data::of_handles(&[to]));
+            let job = self.job_of_slices(direction, [from, to]);
             self.submit(staging.queue(), &job, Wanted::Nothing)?;
             staging.download(Role::Output, cast_slice_mut(output))
         })
@@ -75,13 +76,16 @@ impl Plan {
         check_slice(&self.runtime().problem, data, &Role::BOTH)?;
         self.with_staging(|staging| {
             let buffer = staging.upload(Role::Input, cast_slice(data))?;
-            self.submit(
-                staging.queue(),
-                &Job::in_place(direction, Data::of_handles(&[buffer])),
-                Wanted::Nothing,
-            )?;
+            self.submit(staging.queue(), &self.job_of_slices(direction, [buffer; 2]), Wanted::Nothing)?;
             staging.download(Role::Input, cast_slice_mut(data))
         })
+    }
+
+    /// A slice starts at a side's lowest element, which with negative strides is not its first.
+    fn job_of_slices(&self, direction: Direction, buffers: [Handle; 2]) -> Job<'static> {
+        let behind = self.runtime().problem.spans().behind;
+        let data = |role: Role| Data::of_handles(&[buffers[role as usize]]).offset(behind[role] as usize);
+        Job::new(direction, data(Role::Input), data(Role::Output))
     }
 
     fn with_staging(&self, action: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {

@@ -35,7 +35,7 @@ impl<'a> Data<'a> {
     }
 
     /// Starts this many of the side's elements into each buffer: complex numbers of interleaved data, else
-    /// scalars, whatever the buffer's type. A new offset compiles nothing.
+    /// scalars, whatever the buffer's type. Negative strides go back from there. A new offset compiles nothing.
     pub fn offset(self, elements: usize) -> Self {
         Self { offset: elements as u64, ..self }
     }

@@ -7,7 +7,9 @@ mod element;
 mod environment;
 mod host;
 mod job;
+mod lengths;
 mod plan;
+mod taps;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -16,6 +18,7 @@ mod tuner;
 pub use device::Device;
 pub use element::Element;
 pub use job::{Data, Job};
+pub use lengths::fast_length;
 pub use plan::{check_device, Plan};
 pub use timing::Timing;
 pub use tuner::Tuner;

@@ -10,7 +10,7 @@ use super::device::Device;
 use super::job::Job;
 use super::timing::Timing;
 use crate::error::{ensure, failure, Result};
-use crate::problem::{Problem, Role, Transform};
+use crate::problem::{Direction, Problem, Role, Slot, Transform};
 use crate::runtime::cl::{self, Handle, Queue};
 use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Verdict, Wanted};
 
@@ -36,6 +36,15 @@ pub struct Plan {
     pub(super) staging: Mutex<Option<Staging>>,
     runtime: Mutex<runtime::Plan>,
     transform: Transform,
+    pub(super) taps: Option<Box<Taps>>,
+}
+
+/// What makes the spectra of a filter.
+pub(super) struct Taps {
+    pub plan: Plan,
+    pub direction: Direction,
+    /// The queue and the event of the last transform, until it is known to be complete.
+    pub under_way: Mutex<Option<(Handle, cl::Event)>>,
 }
 
 impl Plan {
@@ -59,7 +68,7 @@ impl Plan {
     }
 
     /// Makes this the plan of another transform, and keeps what still serves, attached buffers included;
-    /// spectra go if their type changes. Another scale compiles nothing, and another batch count only if it is far
+    /// spectra, tapers, taps and energies go if their type changes. Another scale compiles nothing, and another batch count only if it is far
     /// from those before. Files that a user's code includes are read anew. After an error the plan is as it was.
     pub fn replan(&mut self, transform: &Transform) -> Result<()> {
         let Site { shared, target, options, .. } = self.runtime().site.clone();
@@ -69,10 +78,15 @@ impl Plan {
         }
         let mut attached = self.runtime().attached().clone();
         attached.keep_used(&plan.runtime().problem);
-        let bin = |problem: &Problem| (problem.precision, problem.is_trigonometric());
+        let bin = |problem: &Problem| (problem.precision, problem.has_real_spectra());
         if bin(&plan.runtime().problem) != bin(&self.runtime().problem) {
             attached.spectra = None;
         }
+        if plan.runtime().problem.precision != self.runtime().problem.precision {
+            attached.slots.retain(|slot, _| matches!(slot, Slot::FunctionBuffer(..)));
+        }
+        attached.taps.take_if(|_| !transform.takes_taps_of(&self.transform));
+        attached.spectra.take_if(|_| plan.taps.is_some() || self.taps.is_some());
         *plan.runtime().attached_mut() = attached;
         plan.build()?;
         plan.staging = std::mem::take(&mut self.staging);
@@ -165,15 +179,30 @@ impl Plan {
         options: &Options,
     ) -> Result<Self> {
         let problem = Problem::new(transform)?;
+        let taps = transform.filter.as_ref().map(|filter| {
+            let (transform, direction) = filter.preparation(&problem);
+            let plan = Self::unbuilt(share.clone(), device, &transform, options);
+            plan.map(|plan| Box::new(Taps { plan, direction, under_way: Mutex::default() }))
+        });
+        let taps = taps.transpose()?;
         let runtime = runtime::Plan::new(Site::new(share, device, transform, options)?, transform, problem)?;
-        Ok(Self { staging: Mutex::default(), runtime: Mutex::new(runtime), transform: transform.clone() })
+        Ok(Self {
+            staging: Mutex::default(),
+            runtime: Mutex::new(runtime),
+            transform: transform.clone(),
+            taps,
+        })
     }
 
     pub(crate) fn inherit(&mut self, previous: &mut Self) {
         self.runtime().inherit(&mut previous.runtime());
+        if let Some((own, previous)) = self.taps.as_mut().zip(previous.taps.as_mut()) {
+            own.plan.inherit(&mut previous.plan);
+        }
     }
 
     pub(crate) fn build(&self) -> Result<()> {
+        self.taps.iter().try_for_each(|taps| taps.plan.build())?;
         self.runtime().prepare_expected().map(drop)
     }
 
@@ -183,6 +212,14 @@ impl Plan {
 
     #[inline(always)]
     pub(crate) fn submit(&self, queue: Handle, job: &Job, wanted: Wanted) -> Result<Events> {
+        match &self.taps {
+            Some(taps) => self.submit_filtered(taps, queue, job, wanted),
+            None => self.submit_alone(queue, job, wanted),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn submit_alone(&self, queue: Handle, job: &Job, wanted: Wanted) -> Result<Events> {
         let mut plan = self.runtime();
         let queue = Queue::of(&plan.site.shared.context, queue)?;
         check_device(queue.device()?, plan.site.target.device)?;

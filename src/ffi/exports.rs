@@ -8,7 +8,7 @@ use super::guard::{guard, last_failure};
 use super::pointers::FromC;
 use super::tuning::{self, clfftxTuning, clfftxVerdict};
 use super::types::*;
-use super::{extensions, library, plans, properties};
+use super::{extensions, library, plans, properties, signals};
 use crate::problem::Role;
 
 /// One exported function, under the Rust name `$item`.
@@ -159,8 +159,31 @@ under_clfftx! {
     SetPlanConvolution(plan: clfftPlanHandle, convolution: *const clfftxConvolution) => extensions::set_convolution;
     GetPlanConvolution(plan: clfftPlanHandle, convolution: *mut clfftxConvolution) => extensions::convolution;
     SetPlanSpectrumFunction(plan: clfftPlanHandle, function: *const clfftxSpectrumFunction)
-        => extensions::set_function;
-    GetPlanSpectrumFunction(plan: clfftPlanHandle, function: *mut clfftxSpectrumFunction) => extensions::function;
+        => |plan, function| extensions::set_function(plan, None, function);
+    GetPlanSpectrumFunction(plan: clfftPlanHandle, function: *mut clfftxSpectrumFunction)
+        => |plan, function| extensions::function(plan, None, function);
+    SetPlanElementFunction(plan: clfftPlanHandle, side: clfftxSide, function: *const clfftxElementFunction)
+        => |plan, side, function| extensions::set_function(plan, Some(side), function);
+    GetPlanElementFunction(plan: clfftPlanHandle, side: clfftxSide, function: *mut clfftxElementFunction)
+        => |plan, side, function| extensions::function(plan, Some(side), function);
+    SetPlanOptions(plan: clfftPlanHandle, options: usize) => signals::set_options;
+    GetPlanOptions(plan: clfftPlanHandle, options: *mut usize) => signals::options;
+    SetPlanCentring(plan: clfftPlanHandle, side: clfftxSide, axes: usize) => signals::set_centring;
+    GetPlanCentring(plan: clfftPlanHandle, side: clfftxSide, axes: *mut usize) => signals::centring;
+    SetPlanTapers(plan: clfftPlanHandle, side: clfftxSide, count: usize, weights: *const cl_mem) => signals::set_tapers;
+    GetPlanTapers(plan: clfftPlanHandle, side: clfftxSide, count: *mut usize, weights: *mut cl_mem) => signals::tapers;
+    SetPlanMeasure(plan: clfftPlanHandle, measure: clfftxMeasure, floor: f64) => signals::set_measure;
+    GetPlanMeasure(plan: clfftPlanHandle, measure: *mut clfftxMeasure, floor: *mut f64) => signals::measure;
+    SetPlanFilter(plan: clfftPlanHandle, filter: *const clfftxFilter) => signals::set_filter;
+    GetPlanFilter(plan: clfftPlanHandle, filter: *mut clfftxFilter) => signals::filter;
+    SetPlanEnergies(plan: clfftPlanHandle, energies: cl_mem) => signals::set_energies;
+    GetPlanEnergies(plan: clfftPlanHandle, energies: *mut cl_mem) => signals::energies;
+    PackPlan(plan: clfftPlanHandle) => signals::pack;
+    GetFastLength(plan: clfftPlanHandle, least: usize, length: *mut usize) => signals::fast_length;
+    FillTaper(
+        taper: clfftxTaper, parameter: f64, symmetric: cl_bool, precision: clfftPrecision, length: usize,
+        weights: *mut c_void
+    ) => signals::fill_taper;
     EnqueueTransform(
         plan: clfftPlanHandle, direction: clfftDirection, queue_count: cl_uint, queues: *mut cl_command_queue,
         wait_count: cl_uint, wait_events: *const cl_event, events: *mut cl_event, inputs: *mut cl_mem,

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, CString};
 use std::ptr::null;
 
+use super::plan::CPlan;
 use super::pointers::{FromC, In, Out};
 use super::properties::{get, read_user_code, set};
 use super::registry;
@@ -11,7 +12,7 @@ use super::settings::{ConvolutionSettings, Scale, Settings};
 use super::types::{clfftxAxis, clfftxConvolution, clfftxSpectrumFunction, clfftxWindow};
 use crate::error::{ensure, Result};
 use crate::problem::{
-    Kind, Loop, Role, Scalar, Sides, SpectrumFunction, Window, MAX_AXES, MAX_BUFFERS, MAX_LOOPS,
+    Kind, Loop, Role, Scalar, Sides, Slot, SpectrumFunction, Window, MAX_AXES, MAX_BUFFERS, MAX_LOOPS,
 };
 use crate::runtime::cl::Handle;
 use crate::runtime::{Attachment, Topic};
@@ -28,29 +29,40 @@ pub const KINDS: [Kind; 9] = [
     Kind::Dst3,
     Kind::Dst4,
 ];
-pub const STORAGES: [Option<Scalar>; 6] =
-    [None, Some(Scalar::F16), Some(Scalar::F32), Some(Scalar::U8), Some(Scalar::U16), Some(Scalar::I16)];
+pub const STORAGES: [Option<Scalar>; 8] = [
+    None,
+    Some(Scalar::F16),
+    Some(Scalar::F32),
+    Some(Scalar::U8),
+    Some(Scalar::U16),
+    Some(Scalar::I16),
+    Some(Scalar::I8),
+    Some(Scalar::Bf16),
+];
 pub const TOPICS: [Topic; 3] = [Topic::Passes, Topic::Kernels, Topic::Device];
 
-fn encode<T: PartialEq>(values: &[T], value: &T) -> i32 {
+pub fn encode<T: PartialEq>(values: &[T], value: &T) -> i32 {
     values.iter().take_while(|&each| each != value).count() as i32
 }
 
-fn role(side: i32) -> Result<Role> {
+pub fn role(side: i32) -> Result<Role> {
     decode(&Role::BOTH, side, "side")
 }
 
 /// An element of one of the header's lists.
-trait Listed: Copy {
+pub trait Listed: Copy {
     const HAS_SIZE_FIELD: bool = true;
 }
 impl Listed for clfftxAxis {}
 impl Listed for clfftxWindow {}
+impl Listed for Handle {
+    const HAS_SIZE_FIELD: bool = false;
+}
 impl Listed for i32 {
     const HAS_SIZE_FIELD: bool = false;
 }
 
-fn read_list<'a, T: Listed>(list: &'a In<T>, count: usize, limit: usize, name: &str) -> Result<&'a [T]> {
+pub fn read_list<'a, T: Listed>(list: &'a In<T>, count: usize, limit: usize, name: &str) -> Result<&'a [T]> {
     ensure!(count <= limit, INVALID_ARG_VALUE, "{name} has {count} entries, above the limit of {limit}");
     if T::HAS_SIZE_FIELD {
         list.check_sizes(count, name)?;
@@ -64,7 +76,10 @@ fn write_list<T: Listed>(
     array: Out<T>,
     getter: impl FnOnce(&Settings) -> Result<Vec<T>>,
 ) -> Result<()> {
-    let values = registry::with(handle, |plan| getter(plan.settings()))?;
+    write_values(registry::with(handle, |plan| getter(plan.settings()))?, count, array)
+}
+
+pub fn write_values<T: Listed>(values: Vec<T>, count: Out<usize>, array: Out<T>) -> Result<()> {
     let (name, length) = ("the pointer to the count", values.len());
     let Some(target) = array.optional() else {
         return count.write(length, name);
@@ -84,12 +99,12 @@ fn write_list<T: Listed>(
 }
 
 /// `None` for a null pointer.
-fn read_struct<T: Copy>(pointer: &In<T>, name: &str) -> Result<Option<T>> {
+pub fn read_struct<T: Copy>(pointer: &In<T>, name: &str) -> Result<Option<T>> {
     pointer.check_sizes(usize::from(!pointer.is_null()), name)?;
     Ok(pointer.optional())
 }
 
-fn write_struct<T: Copy>(pointer: Out<T>, value: T, name: &str) -> Result<()> {
+pub fn write_struct<T: Copy>(pointer: Out<T>, value: T, name: &str) -> Result<()> {
     pointer.current().check_sizes(1, name)?;
     pointer.write(value, name)
 }
@@ -231,11 +246,12 @@ pub fn convolution(handle: usize, result: Out<clfftxConvolution>) -> Result<()> 
     })
 }
 
-pub fn set_function(handle: usize, function: In<clfftxSpectrumFunction>) -> Result<()> {
+/// A side's element function, or else the spectrum function.
+pub fn set_function(handle: usize, side: Option<i32>, function: In<clfftxSpectrumFunction>) -> Result<()> {
     registry::with(handle, |plan| {
+        let place = side.map(role).transpose()?;
         let Some(given) = read_struct(&function, "the function")? else {
-            (plan.edit().function, plan.function_text) = (None, None);
-            plan.attached.function_buffers.clear();
+            replace_function(plan, place, None, vec![]);
             return Ok(());
         };
         let buffers = given.bufferCount;
@@ -253,29 +269,50 @@ pub fn set_function(handle: usize, function: In<clfftxSpectrumFunction>) -> Resu
             )
         };
         let code = read_user_code(&name, &source)?;
-        let retain = |&buffer| plan.retain(buffer, "a buffer of the spectrum function").map(Some);
-        plan.attached.function_buffers = handles[..buffers].iter().map(retain).collect::<Result<_>>()?;
-        plan.function_text =
-            Some([&code.name, &code.source].map(|text| CString::new(text.as_str()).unwrap_or_default()));
+        let retain = |&buffer| plan.retain(buffer, "a buffer of the function");
+        let attachments = handles[..buffers].iter().map(retain).collect::<Result<_>>()?;
         plan.expect_code(&code);
-        plan.edit().function = Some(SpectrumFunction::new(code).buffers(buffers));
+        replace_function(plan, place, Some(SpectrumFunction::new(code).buffers(buffers)), attachments);
         Ok(())
     })
 }
 
-pub fn function(handle: usize, result: Out<clfftxSpectrumFunction>) -> Result<()> {
+fn replace_function(
+    plan: &mut CPlan,
+    place: Option<Role>,
+    function: Option<SpectrumFunction>,
+    buffers: Vec<Attachment>,
+) {
+    plan.function_texts.remove(&place);
+    plan.function_texts.extend(function.iter().map(|SpectrumFunction { code, .. }| {
+        (place, [&code.name, &code.source].map(|text| CString::new(text.as_str()).unwrap_or_default()))
+    }));
+    let Some(role) = place else {
+        (plan.edit().function, plan.attached.function_buffers) =
+            (function, buffers.into_iter().map(Some).collect());
+        return;
+    };
+    plan.edit().sides[role].function = function;
+    let slots = &mut plan.attached.slots;
+    slots.retain(|slot, _| !matches!(*slot, Slot::FunctionBuffer(own, _) if own == role));
+    slots.extend((0..).map(|number| Slot::FunctionBuffer(role, number)).zip(buffers));
+}
+
+pub fn function(handle: usize, side: Option<i32>, result: Out<clfftxSpectrumFunction>) -> Result<()> {
     registry::with(handle, |plan| {
-        let texts = plan.function_text.as_ref();
+        let place = side.map(role).transpose()?;
+        let texts = plan.function_texts.get(&place);
         let [name, source] = texts.map_or([null(); 2], |texts| texts.each_ref().map(|text| text.as_ptr()));
-        let buffers = &plan.attached.function_buffers;
+        let buffers: [_; MAX_BUFFERS] = std::array::from_fn(|number| match place {
+            Some(role) => plan.attached.slots.get(&Slot::FunctionBuffer(role, number)),
+            None => plan.attached.function_buffers.get(number).and_then(Option::as_ref),
+        });
         let function = clfftxSpectrumFunction {
             size: size_of::<clfftxSpectrumFunction>(),
             name,
             source,
-            bufferCount: buffers.len(),
-            buffers: std::array::from_fn(|number| {
-                Attachment::handle_of(buffers.get(number).and_then(Option::as_ref)).raw()
-            }),
+            bufferCount: buffers.iter().flatten().count(),
+            buffers: buffers.map(|buffer| Attachment::handle_of(buffer).raw()),
         };
         write_struct(result, function, "the function")
     })

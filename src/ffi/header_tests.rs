@@ -10,6 +10,7 @@ use super::exports::{CLFFTX_DECLARATIONS, CLFFT_DECLARATIONS};
 use super::extensions::{KINDS, STORAGES, TOPICS};
 use super::library::DUMP_PROGRAMS;
 use super::settings::code;
+use super::signals::{measures, shapes, MODES};
 use super::tuning::{clfftxProgress, clfftxTuning, VERDICTS};
 use super::types::*;
 use crate::error::Status;
@@ -95,6 +96,7 @@ fn the_headers_agree_with_the_structs_and_constants() {
         clfftxProgress { size, fraction, subject, outcome, status, secondsBefore, secondsAfter, triedCount, wrongCount }
         clfftxWindow { size, start, count, tail }
         clfftxSpectrumFunction { size, name, source, bufferCount, buffers }
+        clfftxFilter { size, taps, lengths, mode, flags, filterCount, filterOutStride }
         clfftxConvolution {
             size, spectra, flags, spectrumStrides, spectrumDistance, filterCount, filterOutStride, channelCount,
             channelInStride, channelOutStride
@@ -126,6 +128,11 @@ fn the_headers_agree_with_the_structs_and_constants() {
         CROSS_POWER,
         SYMMETRIC,
         FILTERS_PER_BATCH,
+        CORRELATE,
+        REAL_SPECTRA,
+        ORTHONORMAL,
+        WHOLE_SPECTRUM,
+        SUM_BATCH,
         MAX_AXES,
         MAX_LOOPS,
         MAX_CHANNELS,
@@ -135,10 +142,19 @@ fn the_headers_agree_with_the_structs_and_constants() {
         None => "Native".to_owned(),
         Some(Scalar::F16) => "Half".into(),
         Some(Scalar::F32) => "Float".into(),
+        Some(Scalar::Bf16) => "Bfloat16".into(),
         Some(scalar) => format!("{scalar:?}").replace('I', "S"),
     });
-    let enums =
-        [format!("{KINDS:?}"), format!("{TOPICS:?}"), format!("{:?}", Role::BOTH), storages.join(", ")];
+    let measures = measures(0.0).map(|measure| measure.map_or("Value".into(), |own| format!("{own:?}")));
+    let enums = [
+        measures.join(", ").replace(" { floor: 0.0 }", ""),
+        format!("{:?}", shapes(0.0)).replace("(0.0)", "").replace("nH", "n_H"),
+        format!("{MODES:?}"),
+        format!("{KINDS:?}"),
+        format!("{TOPICS:?}"),
+        format!("{:?}", Role::BOTH),
+        storages.join(", "),
+    ];
     for names in enums {
         let names = names.trim_matches(['[', ']']).split(", ");
         facts.extend(names.map(|name| format!("CLFFTX_{}", name.to_uppercase())).zip(0..));

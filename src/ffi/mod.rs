@@ -17,5 +17,6 @@ mod registry;
 #[cfg(test)]
 mod sequence_tests;
 mod settings;
+mod signals;
 mod tuning;
 mod types;

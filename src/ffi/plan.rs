@@ -1,6 +1,7 @@
 //! What a plan handle stands for: clFFT's settings, and the Rust plan that was last baked from them.
 #![forbid(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -28,8 +29,8 @@ enum State {
 pub struct CPlan {
     settings: Settings,
     pub attached: Attached<Attachment>,
-    /// The spectrum function's name and source as the caller gave them, for its getter.
-    pub function_text: Option<[CString; 2]>,
+    /// Each function's name and source as the caller gave them, for its getter. `None` is the spectrum's.
+    pub function_texts: BTreeMap<Option<Role>, [CString; 2]>,
     /// It is verified even if the environment does not ask for that.
     pub verifies: bool,
     state: State,
@@ -44,7 +45,7 @@ impl CPlan {
         Ok(Self {
             settings,
             attached,
-            function_text: None,
+            function_texts: BTreeMap::new(),
             verifies: false,
             state: State::Unbaked,
             baked: None,
@@ -52,13 +53,13 @@ impl CPlan {
         })
     }
 
-    /// In another context the copy has no callbacks, as in clFFT. It keeps its work in the spectrum, and
-    /// refuses to bake until that has buffers of the new context: dropping it would change the result.
+    /// In another context the copy has no callbacks, as in clFFT. It keeps its extensions, and
+    /// refuses to bake until they have buffers of the new context: dropping it would change the result.
     pub fn copy(&self, context: Handle) -> Result<Self> {
         let mut copy = Self::new(context, self.settings.clone())?;
         copy.attached = self.attached.clone();
         copy.verifies = self.verifies;
-        copy.function_text = self.function_text.clone();
+        copy.function_texts = self.function_texts.clone();
         if context != self.context() {
             for role in Role::BOTH {
                 copy.settings.sides[role].callback = None;
@@ -172,12 +173,13 @@ impl CPlan {
     }
 
     pub fn transform(&self) -> Result<Transform> {
-        let mut buffers = self.attached.spectra.iter().chain(self.attached.function_buffers.iter().flatten());
+        let Attached { spectra, taps, function_buffers, slots, .. } = &self.attached;
+        let mut buffers = [spectra, taps].into_iter().chain(function_buffers).flatten().chain(slots.values());
         let transform = self.settings.transform()?;
         ensure!(
             buffers.all(|buffer| buffer.context == self.context()),
             INVALID_CONTEXT,
-            "the plan was copied to another context; set its convolution and spectrum function again"
+            "the plan was copied to another context; set its convolution, filter, tapers, functions and energies again"
         );
         Ok(transform)
     }
@@ -218,7 +220,7 @@ impl CPlan {
         }
     }
 
-    fn likely_device(&self) -> Result<Handle> {
+    pub fn likely_device(&self) -> Result<Handle> {
         self.baked_device().map_or_else(|| self.shared.context.first_device(), Ok)
     }
 }

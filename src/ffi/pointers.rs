@@ -131,6 +131,7 @@ conversions! {
     <> f64 => f64: |value| value;
     <> Notifier => Notifier: |function| function;
     <> *mut c_void => *mut c_void: |opaque| opaque;
+    <> *mut c_void => Out<u8>: |bytes| Out(bytes.cast());
     <> *mut c_void => Handle: |object| Handle::new(object);
     <> *const *mut c_void => In<Handle>: |objects| In(objects.cast());
     <> *mut *mut c_void => In<Handle>: |objects| In(objects.cast());

@@ -34,7 +34,7 @@ pub fn get<T: Copy>(
     registry::with(handle, |plan| result.write(getter(plan.settings())?, "the pointer to the result"))
 }
 
-fn get_pair<A: Copy, B: Copy>(
+pub fn get_pair<A: Copy, B: Copy>(
     handle: usize,
     (first, second): (Out<A>, Out<B>),
     getter: impl FnOnce(&Settings) -> Result<(A, B)>,

@@ -16,8 +16,11 @@ pub type clfftResultLocation = i32;
 pub type clfftResultTransposed = i32;
 pub type clfftCallbackType = i32;
 pub type clfftxKind = i32;
+pub type clfftxMeasure = i32;
+pub type clfftxMode = i32;
 pub type clfftxSide = i32;
 pub type clfftxStorage = i32;
+pub type clfftxTaper = i32;
 pub type clfftxTopic = i32;
 pub type clfftPlanHandle = usize;
 pub type Notifier = Option<unsafe extern "system" fn(clfftPlanHandle, *mut c_void)>;
@@ -75,4 +78,18 @@ pub struct clfftxSpectrumFunction {
     pub source: *const c_char,
     pub bufferCount: usize,
     pub buffers: [cl_mem; MAX_BUFFERS],
+}
+
+pub type clfftxElementFunction = clfftxSpectrumFunction;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct clfftxFilter {
+    pub size: usize,
+    pub taps: cl_mem,
+    pub lengths: [usize; MAX_AXES],
+    pub mode: clfftxMode,
+    pub flags: usize,
+    pub filterCount: usize,
+    pub filterOutStride: usize,
 }

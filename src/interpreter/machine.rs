@@ -1,15 +1,15 @@
 //! Executes a schedule's launches, one work-group after another, with a group's work-items in step.
 
 use super::counters::{Counters, Knowledge};
-use super::reference::user_function;
+use super::reference::{element_function, measured, stored_extents, taper, user_function};
 use super::store::{Stamp, Store};
 use crate::ir::index::{Atom, AtomId, Condition, Int, Test, Variable};
 use crate::ir::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::threads::Threads;
-use crate::problem::{Layout, Problem, Side};
+use crate::problem::{Layout, Problem, Role, Side};
 use crate::schedule::{Launch, Schedule};
 use rustfft::num_complex::Complex64;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 pub struct Machine<'a> {
@@ -23,6 +23,7 @@ pub struct Machine<'a> {
     pub output_readable: bool,
     /// Calls of the pre-callback and of the post-callback, which here only load and store.
     pub callback_calls: [usize; 2],
+    pub energies: BTreeMap<u64, f64>,
     pub events: BTreeSet<Event>,
 }
 
@@ -301,6 +302,9 @@ impl Group<'_, '_> {
                 Expression::Nudge(a, b) => get(a) + get(a) * get(b),
                 Expression::Parts(re, im) => Complex64::new(self.part(re, slot), self.part(im, slot)),
                 Expression::PowerOfTwo(a, power) => get(a) * 2f64.powi(power),
+                Expression::Times(a, bits) => get(a) * f64::from_bits(bits),
+                Expression::Weigh(a, b) => Complex64::new(get(a).re * get(b).re, get(a).im * get(b).im),
+                Expression::Measure(a, measure) => measured(get(a), measure),
                 Expression::Scale(a) => get(a) * self.machine.scale,
                 Expression::Orient(a) => Complex64::new(get(a).re, get(a).im * self.machine.sign),
                 Expression::Select(_, a, b) => get(if tests[slot % lanes][slot / lanes] { a } else { b }),
@@ -308,10 +312,11 @@ impl Group<'_, '_> {
                     let sum = self.sum_of_products(factors, slot);
                     sum / sum.norm().max(f64::MIN_POSITIVE)
                 }
-                Expression::Function { value, .. }
+                Expression::Function { place, value, .. }
                     if tests[0][slot] && active.binary_search(&slot).is_ok() =>
                 {
-                    user_function(
+                    self.call(
+                        place,
                         get(value),
                         &numbers.iter().map(|number| number[slot] as u64).collect::<Vec<_>>(),
                     )
@@ -320,6 +325,19 @@ impl Group<'_, '_> {
             }
         });
         each.collect()
+    }
+
+    /// A user's function may index its buffers by its arguments, so it gets only those of real elements.
+    fn call(&self, place: Option<Role>, value: Complex64, numbers: &[u64]) -> Complex64 {
+        let (problem, rank) = (self.machine.problem, numbers.len() - 1);
+        let extents = stored_extents(problem, place.unwrap_or(Role::Output));
+        assert!(numbers[rank] < extents[rank..].iter().product(), "the transform exists");
+        let Some(role) = place else { return user_function(value, numbers) };
+        assert!(numbers[..rank].iter().zip(&extents).all(|(at, extent)| at < extent), "the element exists");
+        element_function(
+            if problem.side(role).layout == Layout::Real { value.re.into() } else { value },
+            numbers,
+        )
     }
 
     /// Stores `stored`, or else loads.
@@ -335,6 +353,20 @@ impl Group<'_, '_> {
                     (item * lanes + lane, u64::try_from(indices[item]).expect("no index is negative"));
                 loaded[slot] = match access.port {
                     Port::Table(table) => self.tables[table][index as usize],
+                    Port::Taper(role, axis) => {
+                        let is_pair = access.element == Element::RealPair;
+                        let stored = self.machine.problem.axes[axis].placement(role).window.stored();
+                        assert!(index + u64::from(is_pair) < stored && (!is_pair || index.is_multiple_of(2)));
+                        Complex64::new(
+                            taper(role, axis, index),
+                            taper(role, axis, index + 1) * f64::from(is_pair),
+                        )
+                    }
+                    Port::Energies => {
+                        let energy = self.get(stored.expect("energies are only written"), slot);
+                        assert!(self.machine.energies.insert(index, energy.re).is_none());
+                        energy
+                    }
                     Port::Filter => self.machine.filter[index as usize],
                     _ => self.touch(access, index, item, lane, stored.map(|value| self.get(value, slot))),
                 };

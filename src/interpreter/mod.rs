@@ -8,6 +8,7 @@
 mod case;
 mod choices;
 mod counters;
+mod filters;
 mod machine;
 mod mutations;
 mod printed;

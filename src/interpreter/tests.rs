@@ -3,6 +3,7 @@
 use super::case::{check, Case};
 use super::machine::Event;
 use crate::ir::Program;
+use crate::problem::{Domain, Problem};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::{catch_unwind, AssertUnwindSafe};
@@ -16,6 +17,8 @@ enum Feature {
     /// The same in groups of many work-items, without any vendor's means.
     ExecutedPortably(Event),
     PlannedPortably(&'static str),
+    /// Something of the problem, with the passes that it takes.
+    Asked(fn(&Problem, usize) -> bool),
 }
 use Feature::*;
 
@@ -25,6 +28,7 @@ impl Feature {
             !case.device.means.uses_ptx() && programs.iter().any(|program| program.group_size > 1);
         match self {
             Planned(words) => description.contains(words),
+            Asked(holds) => holds(&case.problem, description.matches("\npass ").count()),
             Executed(event) => events.contains(&event),
             PlannedPortably(words) => is_portable && description.contains(words),
             ExecutedPortably(event) => is_portable && events.contains(&event),
@@ -75,7 +79,23 @@ fn extended_problems() {
     let events = [Event::CrossPower, Event::CrossPowerOfZero, Event::WaitForData];
     let features =
         [words.map(Planned), words.map(PlannedPortably), events.map(Executed), events.map(ExecutedPortably)];
-    check_seeds(0..1500, |seed| Case::random(seed, true, 3000), &features.concat());
+    let asked = [
+        Asked(|own, passes| own.sum.is_some_and(|sum| sum.hop == 0) && passes == 1),
+        Asked(|own, _| own.sum.is_some_and(|sum| sum.hop > 0 && sum.frames > 256)),
+        Asked(|own, _| own.has_energies && own.halved_axis.is_some() && own.axes.len() == 3),
+        Asked(|own, _| own.domain == Domain::Complex && own.is_directional()),
+        Asked(|own, _| own.halved_axis.is_some_and(|axis| axis > 0)),
+    ];
+    check_seeds(0..1500, |seed| Case::random(seed, true, 3000), &[features.as_flattened(), &asked].concat());
+}
+
+#[test]
+fn filters_given_as_taps() {
+    let features = [
+        Asked(|own, passes| own.blocks.is_some() && own.domain == Domain::Real && passes == 1),
+        Asked(|own, passes| own.blocks.is_some() && passes > 2),
+    ];
+    check_seeds(0..200, Case::filtering, &features);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::index::{Condition, Indices, Int, ALWAYS, NEVER, ZERO};
 use super::{Access, Element, Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Known};
-use crate::problem::Precision;
+use crate::problem::{Measure, Precision, Role};
 use std::collections::HashMap;
 
 pub struct Builder {
@@ -93,7 +93,7 @@ impl Builder {
         }
         let value = Value(self.known.len());
         self.known.push(known);
-        if !matches!(&expression, Expression::Load(access) if !matches!(access.port, Port::Table(_) | Port::Filter))
+        if !matches!(&expression, Expression::Load(access) if !matches!(access.port, Port::Table(_) | Port::Filter | Port::Taper(..)))
         {
             self.block().computed.insert(expression.clone(), value);
         }
@@ -132,6 +132,26 @@ impl Builder {
         self.define(Expression::Load(access), known)
     }
 
+    /// Puts the load right after the last one from its port, ahead of the arithmetic on that, so that they are
+    /// under way together.
+    pub fn load_early(&mut self, access: Access) -> Value {
+        let port = access.port;
+        let value = self.load(access);
+        if let (true, [earlier @ .., _]) = (value != NOTHING, self.block().statements.as_slice()) {
+            let may_pass = |statement: &Statement| match statement {
+                Statement::Let(_, Expression::Load(other)) => other.port != port,
+                other => matches!(other, Statement::Let(..)),
+            };
+            let place = earlier.iter().rposition(|statement| !may_pass(statement)).map_or(0, |last| last + 1);
+            self.block().statements[place..].rotate_right(1);
+        }
+        value
+    }
+
+    pub fn measure(&mut self, value: Value, measure: Measure) -> Value {
+        self.define(Expression::Measure(value, measure), Known::Real)
+    }
+
     pub fn store(&mut self, access: Access, value: Value) {
         if access.lanes.iter().any(|lane| lane.1 != NEVER) {
             self.emit(Statement::Store(access, value));
@@ -143,6 +163,14 @@ impl Builder {
             (NOTHING, other) | (other, NOTHING) => other,
             _ => self.define(Expression::Add(a, b), self.known(a).max(self.known(b))),
         }
+    }
+
+    /// In pairs, which loses the fewest digits.
+    pub fn add_all(&mut self, mut terms: Vec<Value>) -> Value {
+        while terms.len() > 1 {
+            terms = terms.chunks(2).map(|pair| pair.iter().fold(NOTHING, |a, &b| self.add(a, b))).collect();
+        }
+        terms.pop().unwrap_or(NOTHING)
     }
 
     pub fn subtract(&mut self, a: Value, b: Value) -> Value {
@@ -223,9 +251,16 @@ impl Builder {
         self.define(Expression::Select(lanes, changed, value), self.known(changed).max(self.known(value)))
     }
 
-    pub fn call_function(&mut self, value: Value, bin: Vec<Int>, transform: Int, guard: Condition) -> Value {
+    pub fn call_function(
+        &mut self,
+        place: Option<Role>,
+        value: Value,
+        bin: Vec<Int>,
+        transform: Int,
+        guard: Condition,
+    ) -> Value {
         let known = if guard == NEVER { Known::Zero } else { Known::Complex };
-        self.define(Expression::Function { value, bin, transform, guard }, known)
+        self.define(Expression::Function { place, value, bin, transform, guard }, known)
     }
 
     pub fn butterfly(&mut self, inputs: Vec<Value>, inverse: bool) -> Vec<Value> {

@@ -11,6 +11,7 @@ pub use builder::Builder;
 pub use uses::Uses;
 
 use crate::math::butterfly::Butterfly;
+use crate::problem::{Measure, Role};
 use index::{Condition, Indices, Int};
 
 /// A complex number, or one for each vector lane. Real data has a zero imaginary part.
@@ -85,6 +86,11 @@ pub enum Expression {
     Parts(Part, Part),
     /// Times 2 to this power.
     PowerOfTwo(Value, i32),
+    /// Times the real number with these bits.
+    Times(Value, u64),
+    /// Each part of the first times the same part of the second.
+    Weigh(Value, Value),
+    Measure(Value, Measure),
     /// Times the launch's scale.
     Scale(Value),
     /// The imaginary part times the launch's sign.
@@ -92,8 +98,9 @@ pub enum Expression {
     Select(Vec<Condition>, Value, Value),
     /// The sum of these products divided by its magnitude, even where they would overflow or vanish. Zero stays zero.
     CrossPower(Vec<[Value; 2]>),
-    /// The user's spectrum function; zero where the guard fails.
+    /// The user's element function of a side, or else the spectrum function; zero where the guard fails.
     Function {
+        place: Option<Role>,
         value: Value,
         bin: Vec<Int>,
         transform: Int,

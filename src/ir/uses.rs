@@ -2,6 +2,7 @@
 
 use super::index::{Atom, AtomId, Condition, Indices, Int, Test, Variable, NEVER};
 use super::{Access, Element, Expression, Port, Program, Statement};
+use crate::problem::Role;
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -13,8 +14,8 @@ pub struct Uses {
     pub variables: HashSet<Variable>,
     pub scale: bool,
     pub sign: bool,
-    /// The user's spectrum function.
-    pub function: bool,
+    /// The places of the user's functions.
+    pub functions: HashSet<Option<Role>>,
     /// Atoms share their operands, so each is visited once.
     visited: HashSet<AtomId>,
 }
@@ -59,8 +60,8 @@ impl Uses {
             Expression::Scale(_) => self.scale = true,
             Expression::Orient(_) => self.sign = true,
             Expression::Select(ref lanes, ..) => lanes.iter().for_each(|&lane| self.condition(lane, indices)),
-            Expression::Function { ref bin, transform, guard, .. } => {
-                self.function = true;
+            Expression::Function { place, ref bin, transform, guard, .. } => {
+                self.functions.insert(place);
                 bin.iter().chain([&transform]).for_each(|&x| self.integer(x, indices));
                 self.condition(guard, indices);
             }
@@ -69,6 +70,9 @@ impl Uses {
             | Expression::Multiply(..)
             | Expression::Nudge(..)
             | Expression::Parts(..)
+            | Expression::Times(..)
+            | Expression::Weigh(..)
+            | Expression::Measure(..)
             | Expression::PowerOfTwo(..)
             | Expression::CrossPower(_) => {}
         }

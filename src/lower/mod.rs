@@ -1,6 +1,8 @@
 //! From a planned launch to a program.
 #![forbid(unsafe_code)]
 
+mod edges;
+mod energy;
 mod factors;
 mod look_ahead;
 mod pieces;
@@ -8,16 +10,20 @@ mod prefetch;
 mod rounds;
 mod spectrum;
 mod stages;
+mod sum;
 mod trail;
 mod untangle;
 mod vectors;
 
+pub use energy::energy_program;
+
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
-use crate::ir::{Builder, Program};
+use crate::ir::{Builder, Program, Value, NOTHING};
 use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::table::Table;
 use crate::plan::launch::geometry::Geometry;
 use crate::plan::launch::limits::Limits;
+use crate::plan::launch::scratch::EnergyTerms;
 use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::round::Round;
 use crate::problem::Problem;
@@ -66,10 +72,19 @@ struct Emitter<'a> {
     /// Tables are read through a second argument. Otherwise the compiler would keep the forward transform's
     /// twiddles in registers for the inverse.
     loads_again: bool,
+    energy_terms: Option<EnergyTerms>,
+    /// Of the bins that the item in hand has met so far, as two parts that are still to be added.
+    energy: Value,
 }
 
 /// Adds the tables that the program reads to `tables`.
-pub fn program(launch: &LaunchPlan, problem: &Problem, limits: &Limits, tables: &mut Vec<Table>) -> Program {
+pub fn program(
+    launch: &LaunchPlan,
+    energy_terms: Option<EnergyTerms>,
+    problem: &Problem,
+    limits: &Limits,
+    tables: &mut Vec<Table>,
+) -> Program {
     let geometry = &launch.passes[0];
     let (code, round) = (Builder::new(limits.lanes, problem.precision), geometry.pass.first());
     let register_limit = limits.device.means.register_limit.then_some(geometry.registers);
@@ -86,6 +101,8 @@ pub fn program(launch: &LaunchPlan, problem: &Problem, limits: &Limits, tables: 
         hinted: [false; 2],
         table_guard: ALWAYS,
         loads_again: false,
+        energy_terms,
+        energy: NOTHING,
     };
     match &launch.trail {
         Some(trail) => emitter.trailing_passes(launch, trail),

@@ -6,7 +6,7 @@ use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
 use crate::ir::{Port, Statement, Value};
 use crate::plan::algorithm::shape::Dim;
-use crate::plan::algorithm::stage::Step;
+use crate::plan::algorithm::stage::{Stage, Step};
 use crate::plan::launch::geometry::Geometry;
 use crate::plan::launch::tile::RoundLayout;
 use crate::plan::passes::memory::Memory;
@@ -278,13 +278,15 @@ impl<'a> Emitter<'a> {
 
     fn gather(&mut self, work: &RoundWork, item: &Item, guard: Condition) -> Vec<Value> {
         self.line_exists = item.line_exists;
-        if self.round.mirrored().is_some() {
-            return self.untangle_mirrored(&item.places[0], guard, Source::Memory(work.source));
+        let source = Source::Memory(work.source);
+        let values = match self.round.mirrored() {
+            Some(_) => self.untangle_mirrored(&item.places[0], guard, source),
+            None => item.places.iter().map(|at| self.pull(&self.round.loads, at, guard, source)).collect(),
+        };
+        if self.round.loads.iter().any(Stage::has_energies) {
+            self.store_energy(&item.places[0], guard);
         }
-        item.places
-            .iter()
-            .map(|at| self.pull(&self.round.loads, at, guard, Source::Memory(work.source)))
-            .collect()
+        values
     }
 
     fn compute(&mut self, item: &Item, mut values: Vec<Value>) -> Vec<Value> {
@@ -295,6 +297,9 @@ impl<'a> Emitter<'a> {
                 for (at, value) in item.places.iter().zip(&mut values) {
                     *value =
                         self.pull(std::slice::from_ref(stage), at, ALWAYS, Source::Given(*value, ALWAYS));
+                }
+                if stage.has_energies() {
+                    self.store_energy(&item.places[0], ALWAYS);
                 }
             }
         }

@@ -4,8 +4,7 @@ use super::stages::{Sink, Source};
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int};
 use crate::ir::{Element, Port, Value, NOTHING};
-use crate::plan::algorithm::flow::repetitions;
-use crate::plan::algorithm::shape::{Dim, Sizes};
+use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::Stage;
 use crate::problem::Filtering;
 
@@ -21,7 +20,7 @@ impl Emitter<'_> {
     ) -> Value {
         let convolution = self.problem.convolution.as_ref();
         let channels = convolution.map_or(1, |convolution| convolution.channels.count);
-        let mut result = NOTHING;
+        let (mut result, mut inputs) = (NOTHING, vec![]);
         let (mut factors, mut arrival) = (vec![], None);
         for channel in 0..channels {
             let from = at.with(Dim::CHANNEL, self.code.indices.constant(channel));
@@ -29,7 +28,10 @@ impl Emitter<'_> {
             let Some((bin, value, exists)) = self.push(through, at, value, guard, Sink::Caller) else {
                 return NOTHING;
             };
-            let exists = self.code.indices.and(exists, self.line_exists);
+            let (bin, is_frame) = self.ungrouped(&bin);
+            let exists =
+                [is_frame, self.line_exists].into_iter().fold(exists, |a, b| self.code.indices.and(a, b));
+            inputs.push(value);
             match convolution {
                 None => result = value,
                 Some(convolution) => {
@@ -37,7 +39,10 @@ impl Emitter<'_> {
                     if convolution.cross_power {
                         factors.push([value, weight]);
                     } else {
-                        let product = self.code.multiply(value, weight);
+                        let product = match convolution.real_spectra {
+                            true => self.weigh(value, weight),
+                            false => self.code.multiply(value, weight),
+                        };
                         result = self.code.add(result, product);
                     }
                 }
@@ -47,20 +52,15 @@ impl Emitter<'_> {
         if !factors.is_empty() {
             result = self.code.cross_power(factors);
         }
-        if let Some((bin, exists)) = arrival.filter(|_| self.problem.function.is_some()) {
-            let transform = self.number_among(|_| true, &bin);
-            let coordinates = (0..self.problem.axes.len()).map(|axis| bin.get(Dim::numbered(axis))).collect();
-            result = self.code.call_function(result, coordinates, transform, exists);
+        let (bin, exists) = arrival.expect("there is a channel");
+        if self.problem.function.is_some() {
+            result = self.call(None, result, &bin, exists);
+        }
+        if self.problem.has_energies {
+            self.add_energy(&inputs, result, &bin);
         }
         let back: Vec<Stage> = through.iter().rev().map(|stage| stage.clone().inverted()).collect();
         self.pull(&back, at, guard, Source::Given(result, guard))
-    }
-
-    /// Numbers the transforms along the chosen repetitions.
-    fn number_among(&mut self, chosen: impl Fn(Dim) -> bool, at: &Position) -> Int {
-        let counts: Sizes =
-            repetitions(self.problem).into_iter().map(|(dim, own)| (dim, own.count)).collect();
-        self.weighted(&counts.filtered(chosen).packed(), at)
     }
 
     /// Their product is one input channel's part of the output channel at `bin`.
@@ -86,7 +86,7 @@ impl Emitter<'_> {
         let distance = convolution.spectrum_distance as i64;
         let parts = [(within, 1), (entry, distance), (filter, distance * convolution.entries() as i64)];
         let address = self.code.indices.linear(&parts, 0);
-        let element = if self.problem.is_trigonometric() { Element::Real } else { Element::Complex };
+        let element = if self.problem.has_real_spectra() { Element::Real } else { Element::Complex };
         let access = self.code.access(Port::Filter, element, address, guard);
         let weight = self.code.load(access);
         let weight = self.code.conjugate_if(convolution.conjugate_filter, weight);

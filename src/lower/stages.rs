@@ -1,10 +1,12 @@
 //! Emits chains of stages. A load pulls an element from outside, and a store pushes one outwards.
 
+use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
+
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, NEVER, ZERO};
 use crate::ir::{Access, Element, Expression, Part, Port, Value, NOTHING};
 use crate::plan::algorithm::shape::{Dim, End};
-use crate::plan::algorithm::stage::{Order, Stage};
+use crate::plan::algorithm::stage::{Edge, Order, Stage};
 use crate::plan::algorithm::table::Constants;
 use crate::plan::passes::memory::{Interleaving, Memory};
 use crate::problem::{Scalar, Window};
@@ -31,6 +33,13 @@ struct Mirror {
     is_paired: Condition,
     is_real: Condition,
     guard: Condition,
+}
+
+/// Two reals that move at once.
+struct PairAccess<'a> {
+    access: Access,
+    /// What changes their values on the way, listed towards memory, each with their places and guard there.
+    edges: Vec<(&'a Edge, [Position; 2], Condition)>,
 }
 
 impl Emitter<'_> {
@@ -61,10 +70,13 @@ impl Emitter<'_> {
             Stage::Pairs { dim, .. } => {
                 let [even, odd] = self.pair_indices(at.get(dim));
                 let memory = if let Source::Memory(memory) = source { Some(memory) } else { None };
-                if let Some(access) =
+                if let Some(PairAccess { access, edges }) =
                     memory.and_then(|memory| self.pair_access(outer, memory, at, dim, guard, End::Source))
                 {
-                    return self.code.load(access);
+                    let pair = self.load(access);
+                    return edges
+                        .iter()
+                        .rfold(pair, |pair, (edge, at, guard)| self.edge_of_pair(edge, at, pair, *guard));
                 }
                 let (re, im) = (get(self, dim, even, guard), get(self, dim, odd, guard));
                 self.code.parts(Part::re(re), Part::re(im))
@@ -91,6 +103,7 @@ impl Emitter<'_> {
                 self.code.store(aside, left_out);
                 get(self, dim, place, guard)
             }
+            Stage::Sum(sum) => self.sum(sum, outer, at, guard, source),
             Stage::Spectrum { ref through, .. } => self.spectrum(through, outer, at, guard, source),
             _ => {
                 let value = self.pull(outer, at, guard, source);
@@ -132,10 +145,13 @@ impl Emitter<'_> {
                 let [even, odd] = self.pair_indices(at.get(dim));
                 let memory = if let Sink::Memory(memory) = sink { Some(memory) } else { None };
                 let inwards: Vec<Stage> = outer.iter().rev().cloned().collect();
-                if let Some(access) =
+                if let Some(PairAccess { access, edges }) =
                     memory.and_then(|memory| self.pair_access(&inwards, memory, at, dim, guard, End::Sink))
                 {
-                    self.code.store(access, value);
+                    let pair = edges
+                        .iter()
+                        .fold(value, |pair, (edge, at, guard)| self.edge_of_pair(edge, at, pair, *guard));
+                    self.code.store(access, pair);
                     return None;
                 }
                 put_part(self, &at.with(dim, even), Part::re(value), guard);
@@ -177,6 +193,9 @@ impl Emitter<'_> {
             Stage::Digits(ref digits) => (self.weighted(&digits.weights, at), guard),
             Stage::Window { extent, window, .. } => self.within_window(at.get(dim), extent, window, guard),
             Stage::Reorder { extent, order, .. } => (self.reordered(at.get(dim), extent, order), guard),
+            Stage::Edge(Edge::Flip { extent, .. }) => {
+                (self.reordered(at.get(dim), extent, Order::Reversed), guard)
+            }
             Stage::Broadcast { .. } => (ZERO, guard),
             _ => return None,
         };
@@ -211,6 +230,13 @@ impl Emitter<'_> {
                     (indices.below(index, extent.div_ceil(2)), indices.linear(&[(index, 2)], 0));
                 let descending = indices.mirror(2 * extent - 1, doubled);
                 indices.choose(is_even, doubled, descending)
+            }
+            Order::Centred => {
+                let (middle, upper) = (extent / 2, extent.div_ceil(2));
+                let is_lower = indices.below(index, upper);
+                let [raised, lowered] =
+                    [middle as i64, -(upper as i64)].map(|shift| indices.linear(&[(index, 1)], shift));
+                indices.choose(is_lower, raised, lowered)
             }
             Order::OddsMirrored => {
                 let (is_odd, mirrored) = (indices.is_odd(index), indices.mirror(extent, index));
@@ -267,10 +293,16 @@ impl Emitter<'_> {
     }
 
     fn pointwise(&mut self, stage: &Stage, at: &Position, value: Value, guard: Condition) -> Value {
-        if value == NOTHING {
-            return value;
-        }
         match *stage {
+            Stage::Edge(ref edge) => self.edge(edge, at, value, guard),
+            _ if value == NOTHING => value,
+            Stage::RootOfTwo { dim, index, divides } => {
+                let applies = self.code.indices.equals(at.get(dim), index);
+                let bits = if divides { FRAC_1_SQRT_2 } else { SQRT_2 }.to_bits();
+                self.code.change_where(applies, value, |code, value| {
+                    code.map(value, |value| Expression::Times(value, bits))
+                })
+            }
             Stage::Multiply { ref factor, conjugate } => self.multiply(value, factor, conjugate, at, guard),
             Stage::PowerOfTwo { power, only_at } => {
                 let applies =
@@ -278,21 +310,25 @@ impl Emitter<'_> {
                 self.code.change_where(applies, value, |code, value| code.times_power_of_two(value, power))
             }
             Stage::Conjugate => self.code.conjugate(value),
-            Stage::Alternate { dim } => {
-                let is_odd = self.code.indices.is_odd(at.get(dim));
-                self.code.change_where(is_odd, value, |code, value| code.subtract(NOTHING, value))
-            }
+            Stage::Alternate { dim } => self.alternate(value, at.get(dim)),
             Stage::Orient => self.code.map(value, Expression::Orient),
             Stage::Scale => self.code.map(value, Expression::Scale),
             _ => unreachable!("{stage:?} cannot stand here"),
         }
     }
 
+    fn load(&mut self, access: Access) -> Value {
+        if self.round.loads.iter().any(|stage| matches!(stage, Stage::Edge(_))) {
+            return self.code.load_early(access);
+        }
+        self.code.load(access)
+    }
+
     fn read(&mut self, source: Source, at: &Position, guard: Condition) -> Value {
         match source {
             Source::Memory(memory) => {
                 let access = self.element_access(memory, at, guard, End::Source);
-                self.code.load(access)
+                self.load(access)
             }
             Source::Given(value, given) if given == guard => value,
             Source::Given(value, _) => {
@@ -337,15 +373,15 @@ impl Emitter<'_> {
     }
 
     /// One access for both reals of a pair, if they are neighbours at an even address.
-    fn pair_access(
+    fn pair_access<'s>(
         &mut self,
-        outer: &[Stage],
+        outer: &'s [Stage],
         memory: &Memory,
         at: &Position,
         dim: Dim,
         guard: Condition,
         end: End,
-    ) -> Option<Access> {
+    ) -> Option<PairAccess<'s>> {
         let side = match memory.port {
             Port::Input => Some(&self.problem.input),
             Port::Output => Some(&self.problem.output),
@@ -358,17 +394,25 @@ impl Emitter<'_> {
         }) {
             return None;
         }
-        let [even, odd] = self.pair_indices(at.get(dim)).map(|index| {
-            let start = (at.with(dim, index), guard);
-            outer.iter().rev().try_fold(start, |(at, guard), stage| self.relocate(stage, &at, guard))
-        });
-        let ((even, guard), (odd, odd_guard)) = (even?, odd?);
+        let mut places = self.pair_indices(at.get(dim)).map(|index| (at.with(dim, index), guard));
+        let mut edges = vec![];
+        for stage in outer.iter().rev() {
+            match stage {
+                Stage::Edge(edge) if stage.moved_dim().is_none() => {
+                    edges.push((edge, places.clone().map(|place| place.0), places[0].1));
+                }
+                _ => {
+                    let [even, odd] = places.map(|(at, guard)| self.relocate(stage, &at, guard));
+                    places = [even?, odd?];
+                }
+            }
+        }
+        let [(even, guard), (odd, odd_guard)] = places;
         let (first, second) = (self.address(memory, &even), self.address(memory, &odd));
-        let indices = &mut self.code.indices;
-        let are_a_pair = guard == odd_guard
-            && indices.linear(&[(first, 1)], 1) == second
-            && indices.is_odd(first) == NEVER;
-        are_a_pair
-            .then(|| Access { element: Element::RealPair, ..self.element_access(memory, &even, guard, end) })
+        (guard == odd_guard && self.are_neighbours(first, second)).then(|| {
+            let access =
+                Access { element: Element::RealPair, ..self.element_access(memory, &even, guard, end) };
+            PairAccess { access, edges }
+        })
     }
 }

@@ -41,7 +41,12 @@ impl Plan {
             }
         }
         let layout = self.scratch.layout(batch);
-        let launches = self.launches.len() as u64 * batch.div_ceil(layout.part);
+        let terms = self.scratch.energy_terms;
+        lines.extend(
+            terms.map(|terms| format!("then a launch adds {} terms into the energies", terms.count * batch)),
+        );
+        let launches =
+            (self.launches.len() as u64 + u64::from(terms.is_some())) * batch.div_ceil(layout.part);
         lines.push(format!("passes: {passes}\nlaunches: {launches}\nmemory traffic: {}", size(traffic)));
         lines.push(format!("tables: {}\nscratch: {}", size(table_bytes), size(layout.bytes)));
         if let Some(needs) = without_output {

@@ -1,8 +1,12 @@
 //! Checks the buffers of one enqueue against the problem, and finds how they overlap.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
 use super::checked::{Layout, Problem};
 use super::collision::{self, Verdict};
 use super::role::{Role, Sides};
+use super::slot::Slot;
 use super::span::{check_callback_reach, full_width_spectra_bytes, steps};
 use super::terms::Scalar;
 use super::usage::Aliasing;
@@ -43,12 +47,21 @@ impl Region {
 pub struct Attached<T> {
     pub user_data: Sides<Option<T>>,
     pub spectra: Option<T>,
+    /// A filter's. The first job after they are given makes the spectra of them.
+    pub taps: Option<T>,
     pub function_buffers: Vec<Option<T>>,
+    pub slots: BTreeMap<Slot, T>,
 }
 
 impl<T> Default for Attached<T> {
     fn default() -> Self {
-        Self { user_data: Sides([None, None]), spectra: None, function_buffers: Vec::new() }
+        Self {
+            user_data: Sides([None, None]),
+            spectra: None,
+            taps: None,
+            function_buffers: Vec::new(),
+            slots: BTreeMap::new(),
+        }
     }
 }
 
@@ -59,17 +72,26 @@ impl AsRef<Region> for Region {
 }
 
 impl<T: AsRef<Region>> Attached<T> {
-    /// What the middle of a transform reads, when the first pass may already have written.
-    fn read_in_spectrum(&self, problem: &Problem) -> impl Iterator<Item = (Region, &'static str)> + '_ {
+    /// What a transform reads when it may already have written.
+    fn read_late(&self, problem: &Problem) -> impl Iterator<Item = (Region, &dyn Display)> {
         let bytes = problem.spans.spectra_bytes;
-        let spectra =
-            self.spectra.iter().map(move |each| (Region { bytes, ..*each.as_ref() }, "the spectra buffer"));
-        spectra.chain(
-            self.function_buffers
+        let spectra = self
+            .spectra
+            .iter()
+            .map(move |each| (Region { bytes, ..*each.as_ref() }, &"the spectra buffer" as _));
+        let buffers = self.function_buffers.iter().flatten();
+        let buffers = buffers.map(|each| (*each.as_ref(), &"a buffer of the spectrum function" as _));
+        spectra.chain(buffers).chain(
+            self.slots
                 .iter()
-                .flatten()
-                .map(|each| (*each.as_ref(), "a buffer of the spectrum function")),
+                .filter(|entry| *entry.0 != Slot::Energies)
+                .map(|(slot, each)| (*each.as_ref(), slot as _)),
         )
+    }
+
+    fn energies(&self, problem: &Problem) -> Option<Region> {
+        let buffer = *self.slots.get(&Slot::Energies)?.as_ref();
+        Some(Region { bytes: problem.slot_bytes(Slot::Energies).ok()?, ..buffer })
     }
 
     /// Lets go of those that the problem has no use for.
@@ -79,10 +101,11 @@ impl<T: AsRef<Region>> Attached<T> {
         }
         self.spectra.take_if(|_| problem.convolution.is_none());
         self.function_buffers.truncate(problem.function.as_ref().map_or(0, |function| function.buffers));
+        self.slots.retain(|slot, _| problem.slots().any(|used| used.0 == *slot));
     }
 
     pub fn check(&self, problem: &Problem) -> Result<()> {
-        if problem.convolution.is_some() {
+        if problem.convolution.is_some() && self.taps.is_none() {
             let missing = || failure!(INVALID_OPERATION, "the convolution has been given no spectra");
             check_spectra(problem, self.spectra.as_ref().ok_or_else(missing)?.as_ref())?;
         }
@@ -90,11 +113,20 @@ impl<T: AsRef<Region>> Attached<T> {
             let is_given = self.function_buffers.get(number).is_some_and(Option::is_some);
             ensure!(is_given, INVALID_OPERATION, "the spectrum function has been given no buffer {number}");
         }
-        for (region, name) in self.read_in_spectrum(problem) {
+        for (slot, _) in problem.slots() {
+            let missing = || failure!(INVALID_OPERATION, "{slot} has not been given");
+            check_slot(problem, slot, self.slots.get(&slot).ok_or_else(missing)?.as_ref())?;
+        }
+        for (region, name) in self.read_late(problem) {
             ensure!(region.readable, INVALID_MEM_OBJECT, "{name} is write-only");
         }
         Ok(())
     }
+}
+
+pub fn check_slot(problem: &Problem, slot: Slot, buffer: &Region) -> Result<()> {
+    ensure!(slot != Slot::Energies || buffer.writable, INVALID_MEM_OBJECT, "{slot} is read-only");
+    check_size(slot, buffer.bytes, problem.slot_bytes(slot)?.into(), "")
 }
 
 pub fn check_spectra(problem: &Problem, spectra: &Region) -> Result<()> {
@@ -116,6 +148,8 @@ pub fn spectra_warning(problem: &Problem, spectra: &Region) -> Option<&'static s
 #[derive(Debug)]
 pub struct Addressed {
     planes: Planes<Region>,
+    /// Those of each side's lowest element, which kernels count from.
+    pub offsets: Sides<u64>,
     pub aliasing: Aliasing,
     pub output_readable: bool,
     pub aligned: bool,
@@ -128,6 +162,7 @@ impl Addressed {
         offsets: Sides<u64>,
         attached: &Attached<T>,
     ) -> Result<Self> {
+        let offsets = problem.lowest_offsets(offsets)?;
         let mut planes = Sides([[Region::default(); 2]; 2]);
         for role in Role::BOTH {
             for plane in 0..problem.side(role).planes() {
@@ -137,8 +172,14 @@ impl Addressed {
         let outputs = &planes[Role::Output];
         check_output_planes(problem, outputs)?;
         let is_written = |region: &Region| outputs.iter().any(|output| output.overlaps(region));
-        for (region, name) in attached.read_in_spectrum(problem) {
+        for (region, name) in attached.read_late(problem) {
             ensure!(!is_written(&region), INVALID_MEM_OBJECT, "{name} overlaps the output");
+        }
+        if let Some(energies) = attached.energies(problem) {
+            let mut others =
+                planes.0.into_iter().flatten().chain(attached.read_late(problem).map(|own| own.0));
+            let is_apart = others.all(|other| !other.overlaps(&energies));
+            ensure!(is_apart, INVALID_MEM_OBJECT, "{} overlaps another of the transform's", Slot::Energies);
         }
         let aliasing = match &attached.user_data[Role::Input] {
             Some(user_data) if is_written(user_data.as_ref()) => Aliasing::Overlapping,
@@ -153,8 +194,15 @@ impl Addressed {
             && attached
                 .spectra
                 .iter()
+                .chain(
+                    attached
+                        .slots
+                        .iter()
+                        .filter(|entry| matches!(entry.0, Slot::Taper(..)))
+                        .map(|entry| entry.1),
+                )
                 .all(|each| each.as_ref().holds_pairs_of(Scalar::native(problem.precision)));
-        Ok(Self { planes, aliasing, output_readable, aligned })
+        Ok(Self { planes, offsets, aliasing, output_readable, aligned })
     }
 
     pub fn check_temporary<T: AsRef<Region>>(
@@ -178,10 +226,13 @@ impl Addressed {
             .flat_map(|role| self.planes[role].map(|region| (region, role.pick("the input", "the output"))));
         let user_data =
             attached.user_data.0.iter().flatten().map(|each| (*each.as_ref(), "a callback's user data"));
-        for (region, other) in data.chain(user_data).chain(attached.read_in_spectrum(problem)) {
+        let check = |region: Region, other: &dyn Display| {
             ensure!(!used.overlaps(&region), INVALID_MEM_OBJECT, "{name} overlaps {other}");
-        }
-        Ok(())
+            Ok(())
+        };
+        let energies = attached.energies(problem).map(|region| (region, "the energies"));
+        data.chain(user_data).chain(energies).try_for_each(|(region, other)| check(region, &other))?;
+        attached.read_late(problem).try_for_each(|(region, other)| check(region, other))
     }
 }
 
@@ -209,7 +260,7 @@ fn addressed(problem: &Problem, role: Role, plane: usize, buffer: Region, offset
     Ok(Region { origin: buffer.origin + offset * size, bytes: elements * size, ..buffer })
 }
 
-fn check_size(name: &str, bytes: u64, needed: u128, advice: &str) -> Result<()> {
+pub fn check_size(name: impl Display, bytes: u64, needed: u128, advice: &str) -> Result<()> {
     ensure!(
         u128::from(bytes) >= needed,
         INVALID_BUFFER_SIZE,
@@ -222,7 +273,7 @@ fn check_size(name: &str, bytes: u64, needed: u128, advice: &str) -> Result<()> 
 fn size_advice(problem: &Problem, role: Role) -> &'static str {
     let width = problem.axes[0].length;
     let is_full_row = |(count, stride)| count > 1 && stride == width && width > 2;
-    if !problem.domain.is_hermitian(role) {
+    if !problem.domain.is_hermitian(role) || problem.halved_axis != Some(0) || problem.measure.is_some() {
         ""
     } else if steps(problem, role).skip(1).any(is_full_row) {
         "; clFFT's default strides and distances keep full-width rows on the Hermitian side, so set them for rows of \

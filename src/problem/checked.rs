@@ -1,5 +1,6 @@
 //! A valid, normalised transform. Rank, distance and transposed output are just axes and loops here.
 
+use super::measure::Measure;
 use super::role::{Role, Sides};
 use super::source::Survey;
 use super::terms::{Direction, Domain, Kind, Loop, Precision, Scalar, Window};
@@ -21,6 +22,12 @@ pub struct Axis {
     pub output: Placement,
 }
 
+impl Axis {
+    pub fn placement(&self, role: Role) -> Placement {
+        role.pick(self.input, self.output)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layout {
     Interleaved,
@@ -33,9 +40,21 @@ pub struct Side {
     pub layout: Layout,
     pub scalar: Scalar,
     pub callback: Option<Callback>,
+    /// The element function. A side has it or a callback, not both.
+    pub function: Option<SpectrumFunction>,
+    /// Axes, ascending.
+    pub centred: Vec<usize>,
+    pub tapered: Vec<usize>,
+    /// The axes, and the loops numbered after them, whose strides were given as negative. All strides of a
+    /// problem are positive, and count from the lowest element.
+    pub reversed: Vec<usize>,
 }
 
 impl Side {
+    fn user_code(&self) -> Option<&UserCode> {
+        self.callback.as_ref().map(|own| &own.code).or(self.function.as_ref().map(|own| &own.code))
+    }
+
     /// Bytes of one element in one buffer.
     pub fn element_bytes(&self) -> u64 {
         self.scalar.bytes() * if self.layout == Layout::Interleaved { 2 } else { 1 }
@@ -57,6 +76,7 @@ pub struct Filtering {
     pub conjugate_filter: bool,
     pub cross_power: bool,
     pub symmetric: bool,
+    pub real_spectra: bool,
     pub filters_per_batch: bool,
     /// One for each axis.
     pub spectrum_strides: Vec<u64>,
@@ -78,6 +98,36 @@ impl Filtering {
     }
 }
 
+/// Overlap-save along the only axis, whose length is that of a block. Block b starts at the input's index
+/// b * `step` - `lead`, and its last `step` values are results. Two blocks of real data go as one complex block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Blocks {
+    pub count: u64,
+    pub step: u64,
+    pub lead: u64,
+}
+
+/// The problem's last loop counts the *frames*. Its output stride is 0, and `hop` places them instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Summation {
+    pub frames: u64,
+    /// Each frame starts `hop` indices of this axis after the one before. With a hop of 0 they all coincide.
+    pub axis: usize,
+    pub hop: u64,
+    /// So many frames are transformed side by side, so that their sum can follow within the pass.
+    pub group: u64,
+}
+
+impl Summation {
+    /// The most frames that one sum takes at a time. Longer sums are trees of such, which keeps their error low.
+    pub const MOST_TERMS: u64 = 16;
+
+    /// The indices that all frames cover along an axis of which one covers `stored`.
+    pub fn covered(&self, axis: usize, stored: u64) -> u64 {
+        stored.saturating_add(if axis == self.axis { (self.frames - 1).saturating_mul(self.hop) } else { 0 })
+    }
+}
+
 /// `Problem::new` guarantees: no length or count is 0; output elements do not collide; the points of all axes and
 /// loops together, and the bytes that each side spans, stay within `MAX_SPAN`; a stride along a single stored index
 /// is 0, except the batch's, which is kept unless it exceeds `MAX_SPAN`.
@@ -85,15 +135,22 @@ impl Filtering {
 pub struct Problem {
     pub precision: Precision,
     pub domain: Domain,
-    /// Real transforms halve the first.
     pub axes: Vec<Axis>,
+    /// The axis of which the spectrum holds only length/2 + 1 bins.
+    pub halved_axis: Option<usize>,
     pub loops: Vec<Loop>,
-    /// The outermost loop. Its count reaches kernels as an argument.
+    /// The outermost loop. Its count reaches kernels as an argument. A caller's batch that is reversed or summed
+    /// is the last of `loops` instead.
     pub batch: Loop,
     pub input: Side,
     pub output: Side,
     pub convolution: Option<Filtering>,
     pub function: Option<SpectrumFunction>,
+    pub blocks: Option<Blocks>,
+    pub measure: Option<Measure>,
+    pub sum: Option<Summation>,
+    pub orthonormal: bool,
+    pub has_energies: bool,
     /// Being private, it also keeps other modules from making a problem unchecked.
     pub(super) spans: Spans,
 }
@@ -102,6 +159,8 @@ pub struct Problem {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Spans {
     pub elements: Sides<u64>,
+    /// Those before the element at an enqueue's offset, which negative strides reach.
+    pub behind: Sides<u64>,
     pub spectra_bytes: u64,
 }
 
@@ -118,19 +177,48 @@ impl Problem {
         self.convolution.is_some() || self.function.is_some()
     }
 
+    /// Whether real data has only cosine and sine kinds, so that its spectrum is real too.
     pub fn is_trigonometric(&self) -> bool {
-        self.axes[0].kind != Kind::Dft
+        self.domain == Domain::Real && self.axes.iter().all(|axis| axis.kind != Kind::Dft)
+    }
+
+    pub fn has_real_spectra(&self) -> bool {
+        self.is_trigonometric() || self.convolution.as_ref().is_some_and(|own| own.real_spectra)
+    }
+
+    /// Those of the loops, the channels and the filters, for one value of the batch.
+    pub fn transforms(&self) -> u64 {
+        let convolution = self.convolution.iter().flat_map(|own| [&own.channels, &own.filters]);
+        self.loops.iter().chain(convolution).map(|own| own.count).product()
+    }
+
+    /// The spectrum function for `None`, and else a side's element function.
+    pub fn function_at(&self, place: Option<Role>) -> Option<&SpectrumFunction> {
+        place.map_or(&self.function, |role| &self.side(role).function).as_ref()
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &SpectrumFunction> {
+        [&self.input.function, &self.output.function, &self.function].into_iter().flatten()
+    }
+
+    /// Of all DFTs of the whole batch.
+    pub fn points(&self) -> u64 {
+        let counts = self.loops.iter().chain([&self.batch]).map(|own| own.count);
+        let lengths = self.axes.iter().map(|axis| axis.length);
+        lengths.chain(counts).chain(self.blocks.map(|blocks| blocks.count)).fold(1, u64::saturating_mul)
     }
 
     pub fn has_callback(&self) -> bool {
         self.input.callback.is_some() || self.output.callback.is_some()
     }
 
-    /// The input's callback, the output's, and the spectrum function.
+    /// The input's callback or element function, the output's, and the spectrum function.
     pub fn user_codes(&self) -> [Option<&UserCode>; 3] {
-        let [input, output] =
-            [&self.input, &self.output].map(|side| side.callback.as_ref().map(|own| &own.code));
-        [input, output, self.function.as_ref().map(|function| &function.code)]
+        [
+            self.input.user_code(),
+            self.output.user_code(),
+            self.function.as_ref().map(|function| &function.code),
+        ]
     }
 
     pub fn includes_files(&self) -> bool {
@@ -149,7 +237,7 @@ impl Problem {
 
     /// Whether the two directions need different kernels.
     pub fn is_directional(&self) -> bool {
-        self.is_trigonometric() && !self.works_in_spectrum()
+        self.axes.iter().any(|axis| axis.kind != Kind::Dft) && self.only_direction().is_none()
     }
 
     /// `None` if it goes both ways.

@@ -33,6 +33,7 @@ pub struct Convolution {
     pub(super) conjugate_filter: bool,
     pub(super) cross_power: bool,
     pub(super) symmetric: bool,
+    pub(super) real_spectra: bool,
     pub(super) filters_per_batch: bool,
     pub(super) spectrum_strides: Option<Vec<u64>>,
     pub(super) spectrum_distance: Option<u64>,
@@ -61,6 +62,11 @@ impl Convolution {
     /// Divides each product by its magnitude, as phase correlation does. 0 stays 0.
     pub fn cross_power(self, cross_power: bool) -> Self {
         Self { cross_power, ..self }
+    }
+
+    /// The spectra hold one real weight for each bin.
+    pub fn real_spectra(self, real_spectra: bool) -> Self {
+        Self { real_spectra, ..self }
     }
 
     /// Makes `count` outputs of each input, each with a filter of its own.

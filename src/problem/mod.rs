@@ -7,13 +7,20 @@ mod check;
 mod checked;
 mod collision;
 mod convolution;
+mod filter;
+mod linear;
+mod measure;
 pub mod notation;
 #[cfg(test)]
 mod notation_tests;
+mod packing;
 mod role;
+mod slot;
 mod source;
 mod span;
 mod stand_in;
+mod sum;
+mod taper;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -22,12 +29,18 @@ mod usage;
 #[allow(unsafe_code)]
 mod user_code;
 
-pub use check::{check_lengths, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
-pub use checked::{Axis, Filtering, Layout, Placement, Problem, Side};
+pub use check::{MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
+pub use checked::{Axis, Blocks, Filtering, Layout, Problem, Side, Summation};
 pub use convolution::Convolution;
+pub use filter::{Filter, Mode};
+pub use measure::Measure;
 pub use role::{Role, Sides};
+pub use slot::Slot;
 pub use span::{packed_strides, steps, MAX_SPAN};
-pub use terms::{round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window};
+pub use taper::Taper;
+pub use terms::{
+    check_lengths, default_scales, round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window,
+};
 pub use transform::Transform;
 pub use usage::{Aliasing, Usage};
-pub use user_code::{Callback, SpectrumFunction, UserCode};
+pub use user_code::{Callback, ElementFunction, SpectrumFunction, UserCode};

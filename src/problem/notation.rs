@@ -35,7 +35,8 @@ const KINDS: [(&str, Kind); 9] = [
     ("dst3", Kind::Dst3),
     ("dst4", Kind::Dst4),
 ];
-const SCALARS: &[Scalar] = &[Scalar::F16, Scalar::F32, Scalar::F64, Scalar::U8, Scalar::U16, Scalar::I16];
+const SCALARS: &[Scalar] =
+    &[Scalar::F16, Scalar::F32, Scalar::F64, Scalar::U8, Scalar::U16, Scalar::I16, Scalar::I8, Scalar::Bf16];
 
 /// The line without its batch, which is the same for every batch count. A user's texts count as their stand-ins.
 pub fn write(problem: &Problem, usage: Usage) -> String {
@@ -133,7 +134,7 @@ fn side_words(problem: &Problem, role: Role) -> Vec<String> {
     }
     let is_whole = |(number, placement): (usize, &Placement)| {
         let length = problem.axes[number].length;
-        let is_halved = number == 0 && problem.domain.is_hermitian(role);
+        let is_halved = problem.halved_axis == Some(number) && problem.domain.is_hermitian(role);
         placement.window == Window::first(if is_halved { length / 2 + 1 } else { length })
     };
     if !placements.iter().enumerate().all(is_whole) {

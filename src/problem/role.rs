@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 /// The input or the output of a transform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     /// What is read, in either direction.
     Input,

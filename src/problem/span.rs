@@ -2,10 +2,10 @@
 //!
 //! Sizes saturate, and `MAX_SPAN` lies far below the point where they do.
 
-use super::checked::{Axis, Filtering, Problem, Side, Spans};
+use super::checked::{Filtering, Problem, Side, Spans};
 use super::collision::{self, Verdict};
 use super::role::{Role, Sides};
-use super::terms::{Domain, Kind, Loop};
+use super::terms::Loop;
 use crate::error::{ensure, failure, Result};
 
 /// Bounds every count and byte span, so that products with small factors cannot overflow.
@@ -14,9 +14,9 @@ pub const MAX_SPAN: u64 = 1 << 48;
 impl Spans {
     pub(super) fn of(problem: &Problem) -> Result<Self> {
         let limit = MAX_SPAN.ilog2();
-        let counts = repeats(problem).map(|each| each.count);
+        let counts = problem.convolution.iter().flat_map(|each| [each.channels.count, each.filters.count]);
         ensure!(
-            product(problem.axes.iter().map(|axis| axis.length).chain(counts)) <= MAX_SPAN,
+            product(counts.chain([problem.points()])) <= MAX_SPAN,
             NOT_IMPLEMENTED,
             "the lengths times the batch are above the limit of 2^{limit} points"
         );
@@ -25,7 +25,8 @@ impl Spans {
             ensure!(
                 elements[role].saturating_mul(problem.side(role).element_bytes()) <= MAX_SPAN,
                 NOT_IMPLEMENTED,
-                "the {}'s strides and distance are negative, or span more than the limit of 2^{limit} bytes",
+                "the {}'s strides and distance span more than the limit of 2^{limit} bytes, or a stride of its \
+                 channels or filters is negative",
                 role.name()
             );
             check_callback_reach(problem, role, elements[role])?;
@@ -36,15 +37,20 @@ impl Spans {
             NOT_IMPLEMENTED,
             "the filters' spectra span more than the limit of 2^{limit} bytes"
         );
-        Ok(Self { elements, spectra_bytes })
+        let behind = Sides(Role::BOTH.map(|role| {
+            let reversed =
+                steps(problem, role).enumerate().filter(|step| problem.side(role).reversed.contains(&step.0));
+            span(reversed.map(|step| step.1)) - 1
+        }));
+        Ok(Self { elements, behind, spectra_bytes })
     }
 }
 
 impl Problem {
     /// The points of one transform of the batch, with all its loops, channels and filters.
     pub fn points_of_one(&self) -> u64 {
-        let counts = self.axes.iter().map(|axis| axis.length).chain(repeats(self).map(|each| each.count));
-        product(counts) / self.batch.count
+        let lengths = self.axes.iter().map(|axis| axis.length).chain(self.blocks.map(|blocks| blocks.count));
+        product(lengths.chain(repeats(self).map(|each| each.count))) / self.batch.count
     }
 
     /// The bytes that one side's buffers must hold together; 0 where a callback hides them.
@@ -66,6 +72,21 @@ impl Problem {
     pub fn array_elements(&self, role: Role) -> u64 {
         packed_size(steps(self, role))
     }
+
+    /// From the offsets of an enqueue to those of each side's lowest element.
+    pub fn lowest_offsets(&self, offsets: Sides<u64>) -> Result<Sides<u64>> {
+        let lowest = |role: Role| {
+            let (offset, behind) = (offsets[role], self.spans.behind[role]);
+            offset.checked_sub(behind).ok_or_else(|| {
+                failure!(
+                    INVALID_BUFFER_SIZE,
+                    "the {}'s negative strides reach {behind} elements back, but its offset is {offset}",
+                    role.name()
+                )
+            })
+        };
+        Ok(Sides([lowest(Role::Input)?, lowest(Role::Output)?]))
+    }
 }
 
 fn repeats(problem: &Problem) -> impl Iterator<Item = Loop> + Clone + '_ {
@@ -73,11 +94,17 @@ fn repeats(problem: &Problem) -> impl Iterator<Item = Loop> + Clone + '_ {
     problem.loops.iter().copied().chain([problem.batch]).chain(convolution)
 }
 
-/// The count and stride of every index of one side.
+/// The count and stride of every index of one side: the axes, the loops, and then the others.
 pub fn steps(problem: &Problem, role: Role) -> impl Iterator<Item = (u64, u64)> + Clone + '_ {
-    let placements = problem.axes.iter().map(move |axis| role.pick(axis.input, axis.output));
-    let loops = repeats(problem).map(move |each| (each.count, each.stride(role)));
-    placements.map(|placement| (placement.window.stored(), placement.stride)).chain(loops)
+    let sum = problem.sum.filter(|_| role == Role::Output);
+    let axes = problem.axes.iter().enumerate().map(move |(number, axis)| {
+        let (stored, stride) = (axis.placement(role).window.stored(), axis.placement(role).stride);
+        (sum.map_or(stored, |sum| sum.covered(number, stored)), stride)
+    });
+    axes.chain(repeats(problem).enumerate().map(move |(number, each)| {
+        let is_summed = sum.is_some() && number + 1 == problem.loops.len();
+        (if is_summed { 1 } else { each.count }, each.stride(role))
+    }))
 }
 
 fn span(steps: impl Iterator<Item = (u64, u64)>) -> u64 {
@@ -105,15 +132,15 @@ fn product(factors: impl Iterator<Item = u64>) -> u64 {
     factors.fold(1, u64::saturating_mul)
 }
 
-pub fn spectrum_extents(domain: Domain, axes: &[Axis]) -> Vec<u64> {
-    let mut extents: Vec<u64> = axes.iter().map(|axis| axis.length).collect();
-    if domain == Domain::Real && axes[0].kind == Kind::Dft {
-        extents[0] = extents[0] / 2 + 1;
+pub fn spectrum_extents(problem: &Problem) -> Vec<u64> {
+    let mut extents: Vec<u64> = problem.axes.iter().map(|axis| axis.length).collect();
+    if let Some(axis) = problem.halved_axis {
+        extents[axis] = extents[axis] / 2 + 1;
     }
     extents
 }
 
-fn spectra_count(problem: &Problem, convolution: &Filtering) -> u64 {
+pub fn spectra_count(problem: &Problem, convolution: &Filtering) -> u64 {
     let transforms = product(problem.loops.iter().chain([&problem.batch]).map(|each| each.count));
     let sets = if convolution.filters_per_batch { transforms } else { 1 };
     product([sets, convolution.filters.count, convolution.entries()].into_iter())
@@ -123,7 +150,7 @@ fn spectra_count(problem: &Problem, convolution: &Filtering) -> u64 {
 /// the end of the last row and without.
 pub fn full_width_spectra_bytes(problem: &Problem) -> Option<[u64; 2]> {
     let convolution = problem.convolution.as_ref()?;
-    let (width, extents) = (problem.axes[0].length, spectrum_extents(problem.domain, &problem.axes));
+    let (width, extents) = (problem.axes[0].length, spectrum_extents(problem));
     let rows = product(extents[1..].iter().copied().chain([spectra_count(problem, convolution)]));
     let bytes = |bins: u64| bins.saturating_mul(2 * problem.precision.bytes());
     let is_packed = problem.spans.spectra_bytes == bytes(rows.saturating_mul(extents[0]));
@@ -133,9 +160,9 @@ pub fn full_width_spectra_bytes(problem: &Problem) -> Option<[u64; 2]> {
 
 fn spectra_bytes(problem: &Problem, convolution: &Filtering) -> u64 {
     let spectra = spectra_count(problem, convolution);
-    let extents = spectrum_extents(problem.domain, &problem.axes);
+    let extents = spectrum_extents(problem);
     let bins = extents.into_iter().zip(convolution.spectrum_strides.iter().copied());
-    let scalars = if problem.is_trigonometric() { 1 } else { 2 };
+    let scalars = if problem.has_real_spectra() { 1 } else { 2 };
     span(bins.chain([(spectra, convolution.spectrum_distance)]))
         .saturating_mul(scalars * problem.precision.bytes())
 }

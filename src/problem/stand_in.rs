@@ -29,11 +29,16 @@ impl Problem {
             let code = callback_code(side, role, real, callback.local_bytes, self.may_wait(&callback.code));
             side.callback = Some(Callback { code, ..*callback });
         }
-        problem.function = self.function.as_ref().map(|function| {
-            let value = format!("{real}{}", if self.is_trigonometric() { "" } else { "2" });
-            let head = format!("{value} {}({value} value, const long *bin, long transform)", NAMES[2]);
-            SpectrumFunction::new(code(NAMES[2], &head, "return value;", self.may_wait(&function.code)))
-        });
+        let function = |name: &str, is_real: bool, own: &SpectrumFunction| {
+            let value = format!("{real}{}", if is_real { "" } else { "2" });
+            let head = format!("{value} {name}({value} value, const long *bin, long transform)");
+            SpectrumFunction::new(code(name, &head, "return value;", self.may_wait(&own.code)))
+        };
+        for (name, side) in NAMES.into_iter().zip([&mut problem.input, &mut problem.output]) {
+            side.function =
+                side.function.as_ref().map(|own| function(name, side.layout == Layout::Real, own));
+        }
+        problem.function = self.function.as_ref().map(|own| function(NAMES[2], self.is_trigonometric(), own));
         problem
     }
 

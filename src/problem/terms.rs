@@ -1,6 +1,9 @@
 //! The plain values that both a `Transform` and a `Problem` are made of.
 
 use super::role::Role;
+use crate::error::{ensure, Result};
+
+const MAX_LENGTH: u64 = 1 << 40;
 
 /// The type of a transform's arithmetic, and by default of its data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +77,20 @@ pub enum Kind {
     Dst4,
 }
 
+pub fn check_lengths(lengths: &[u64]) -> Result<()> {
+    ensure!(!lengths.is_empty(), INVALID_ARG_VALUE, "a plan needs at least one axis");
+    for (axis, &length) in lengths.iter().enumerate() {
+        ensure!(length > 0, INVALID_ARG_VALUE, "axis {axis} has length 0");
+        ensure!(
+            length <= MAX_LENGTH,
+            NOT_IMPLEMENTED,
+            "axis {axis} has length {length}, above the limit of 2^{}",
+            MAX_LENGTH.ilog2()
+        );
+    }
+    Ok(())
+}
+
 /// The factor by which an unscaled round trip multiplies the data. Axes without a kind are DFTs.
 pub fn round_trip_gain(lengths: &[u64], kinds: &[Kind]) -> f64 {
     let period = |(axis, &length): (usize, &u64)| match kinds.get(axis) {
@@ -83,6 +100,15 @@ pub fn round_trip_gain(lengths: &[u64], kinds: &[Kind]) -> f64 {
         Some(_) => 2.0 * length as f64,
     };
     lengths.iter().enumerate().map(period).product()
+}
+
+/// Forward and backward, for a round trip with this gain.
+pub fn default_scales(gain: f64, orthonormal: bool) -> [f64; 2] {
+    if orthonormal {
+        [1.0 / gain.sqrt(); 2]
+    } else {
+        [1.0, 1.0 / gain]
+    }
 }
 
 /// The indices of an axis that a buffer holds. The others are zero on input and dropped on output, and take
@@ -126,6 +152,11 @@ impl Window {
     }
 }
 
+/// The size of a stride that was given in two's complement, and whether it points backwards.
+pub fn split_sign(stride: u64) -> (u64, bool) {
+    ((stride as i64).unsigned_abs(), (stride as i64) < 0)
+}
+
 /// A repetition of the transform, along a dimension that is not transformed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
@@ -157,12 +188,16 @@ pub enum Scalar {
     F32,
     /// `f64`, for transforms in double precision only.
     F64,
-    /// `u8`, for real data only.
+    /// `u8`.
     U8,
-    /// `u16`, for real data only.
+    /// `u16`.
     U16,
-    /// `i16`, for real data only.
+    /// `i16`.
     I16,
+    /// `i8`.
+    I8,
+    /// [`bf16`](half::bf16), the upper half of an `f32`.
+    Bf16,
 }
 
 impl Scalar {
@@ -175,8 +210,8 @@ impl Scalar {
 
     pub(crate) fn bytes(self) -> u64 {
         match self {
-            Self::U8 => 1,
-            Self::F16 | Self::U16 | Self::I16 => 2,
+            Self::U8 | Self::I8 => 1,
+            Self::F16 | Self::Bf16 | Self::U16 | Self::I16 => 2,
             Self::F32 => 4,
             Self::F64 => 8,
         }
@@ -191,6 +226,8 @@ impl Scalar {
             Self::U8 => "u8",
             Self::U16 => "u16",
             Self::I16 => "i16",
+            Self::I8 => "i8",
+            Self::Bf16 => "bf16",
         }
     }
 }

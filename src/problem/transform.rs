@@ -2,10 +2,15 @@
 
 use std::fmt;
 
+use super::checked::Blocks;
 use super::convolution::Convolution;
+use super::filter::Filter;
+use super::measure::Measure;
 use super::role::{Role, Sides};
-use super::terms::{round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window};
-use super::user_code::{Callback, SpectrumFunction};
+use super::terms::{
+    default_scales, round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window,
+};
+use super::user_code::{Callback, ElementFunction, SpectrumFunction};
 
 /// What to compute, and how the data lies in memory. It is plain data; making a [`Plan`](crate::Plan) checks it.
 ///
@@ -20,9 +25,16 @@ use super::user_code::{Callback, SpectrumFunction};
 /// transforms halve, so a row-major `[[T; WIDTH]; HEIGHT]` has the lengths `[WIDTH, HEIGHT]`.
 ///
 /// Strides, distances and offsets count *elements*: one complex number of interleaved data, or one scalar of
-/// real or planar data. Strides cannot be negative, and output elements must not collide. Data is packed unless
-/// you say otherwise: a stride that is not given steps over all that comes before it, in the order axes, loops,
-/// channels, filters, batch.
+/// real or planar data. Output elements must not collide. Data is packed unless you say otherwise: a stride that is
+/// not given steps over all that comes before it, in the order axes, loops, channels, filters, batch.
+///
+/// The stride of an axis or a loop, and the distance, may be negative. A job's [offset](crate::Data::offset) is
+/// then still that of the first element, and the others lie before it. A slice just holds them all.
+///
+/// # Order of the stages
+///
+/// Storage type, element function, taper, window and centring; the transform and its scale; then centring,
+/// window, taper, measure, element function, sum and storage type.
 ///
 /// # Aliasing
 ///
@@ -57,9 +69,17 @@ pub struct Transform {
     pub(super) sides: Sides<GivenSide>,
     pub(super) convolution: Option<Convolution>,
     pub(super) function: Option<SpectrumFunction>,
+    pub(crate) filter: Option<Filter>,
+    /// Only in what a filter resolves to.
+    pub(super) blocks: Option<Blocks>,
+    pub(super) measure: Option<Measure>,
+    pub(super) orthonormal: bool,
+    pub(super) whole_spectrum: bool,
+    pub(super) sums_batch: bool,
+    pub(super) has_energies: bool,
     pub(super) in_place: bool,
-    forward_scale: f64,
-    backward_scale: Option<f64>,
+    pub(super) forward_scale: Option<f64>,
+    pub(super) backward_scale: Option<f64>,
 }
 
 /// `None` and empty lists stand for the defaults.
@@ -70,7 +90,10 @@ pub(super) struct GivenSide {
     pub strides: Option<Vec<u64>>,
     pub distance: Option<u64>,
     pub windows: Vec<Window>,
+    pub centred: Vec<usize>,
+    pub tapered: Vec<usize>,
     pub callback: Option<Callback>,
+    pub function: Option<SpectrumFunction>,
 }
 
 impl Transform {
@@ -103,8 +126,8 @@ impl Transform {
         Self::new(Domain::HermitianToReal, precision, lengths)
     }
 
-    /// Real to real. It needs cosine or sine [`kinds`](Self::kinds), a [`convolution`](Self::convolution) or a
-    /// [`spectrum_function`](Self::spectrum_function).
+    /// Real to real. It needs cosine or sine [`kinds`](Self::kinds), a [`filter`](Self::filter), a
+    /// [`convolution`](Self::convolution) or a [`spectrum_function`](Self::spectrum_function).
     ///
     /// ```
     /// use clfftx::{Kind, Plan, Precision, Transform};
@@ -130,14 +153,21 @@ impl Transform {
             sides: Sides::default(),
             convolution: None,
             function: None,
+            filter: None,
+            blocks: None,
+            measure: None,
+            orthonormal: false,
+            whole_spectrum: false,
+            sums_batch: false,
+            has_energies: false,
             in_place: false,
-            forward_scale: 1.0,
+            forward_scale: None,
             backward_scale: None,
         }
     }
 
-    /// One kind for each axis. Cosine and sine kinds are for [`real`](Self::real) transforms, and do not mix with
-    /// [`Kind::Dft`].
+    /// One kind for each axis. A cosine or sine kind transforms the real and the imaginary parts of complex data
+    /// each on their own. Of real data, the first axis of the kind [`Kind::Dft`] is the halved one.
     pub fn kinds(self, kinds: &[Kind]) -> Self {
         Self { kinds: kinds.to_vec(), ..self }
     }
@@ -189,7 +219,7 @@ impl Transform {
     /// The factor by which one direction's result is multiplied.
     pub fn scale(self, direction: Direction, scale: f64) -> Self {
         match direction {
-            Direction::Forward => Self { forward_scale: scale, ..self },
+            Direction::Forward => Self { forward_scale: Some(scale), ..self },
             Direction::Backward => Self { backward_scale: Some(scale), ..self },
         }
     }
@@ -197,7 +227,9 @@ impl Transform {
     /// Says that the output will overwrite the input, so that the plan compiles for that ahead of time.
     ///
     /// It also changes one default: between real and complex data, the real rows are padded to the size of the
-    /// complex ones, `2 * (lengths[0] / 2 + 1)` reals. Each row then stays where it is.
+    /// complex ones, `2 * (lengths[0] / 2 + 1)` reals. Each row then stays where it is. With a
+    /// [`measure`](Self::measure) or a [`whole_spectrum`](Self::whole_spectrum), the default is that of
+    /// [`packed`](Self::packed).
     pub fn in_place(self, in_place: bool) -> Self {
         Self { in_place, ..self }
     }
@@ -220,21 +252,119 @@ impl Transform {
         self
     }
 
+    /// Makes one [forward](Direction::Forward) job a linear convolution or correlation with taps. It is for
+    /// [`complex`](Self::complex) and [`real`](Self::real) transforms.
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter: Some(filter), ..self }
+    }
+
+    /// Maps each element of a side by your function. The side takes no callback.
+    pub fn element_function(mut self, role: Role, function: ElementFunction) -> Self {
+        self.sides[role].function = Some(function.0);
+        self
+    }
+
+    /// Multiplies a side's elements by real weights along each of these axes: one for each index that the buffer
+    /// holds. [`Plan::upload_taper`](crate::Plan::upload_taper) supplies them.
+    ///
+    /// ```
+    /// use clfftx::{Measure, Plan, Precision, Role, Taper, Transform};
+    /// # let samples = vec![1f32; 1024 + 9 * 256];
+    ///
+    /// // A spectrogram of ten frames that start 256 samples apart.
+    /// let frames = Transform::real_to_complex(Precision::Single, &[1024]).batch(10).distance(Role::Input, 256);
+    /// let mut plan = Plan::new(&frames.tapered(Role::Input, &[0]).measure(Measure::Magnitude))?;
+    /// plan.upload_taper(Role::Input, 0, &Taper::Hann.periodic(1024))?;
+    /// let mut picture = vec![0f32; 10 * 513];
+    /// plan.forward(&samples, &mut picture)?;
+    /// # assert_eq!([picture[513].round(), picture[514].round(), picture[515].round()], [512.0, 256.0, 0.0]);
+    /// # Ok::<(), clfftx::Error>(())
+    /// ```
+    pub fn tapered(mut self, role: Role, axes: &[usize]) -> Self {
+        self.sides[role].tapered = axes.to_vec();
+        self
+    }
+
+    /// A side holds index 0 of each of these axes at N/2, rounded down, as after NumPy's `fftshift`. A window
+    /// counts along the centred axis. A halved axis cannot be centred.
+    pub fn centred(mut self, role: Role, axes: &[usize]) -> Self {
+        self.sides[role].centred = axes.to_vec();
+        self
+    }
+
+    /// Stores one real number in place of each result. The output is then real, with as many elements as before.
+    pub fn measure(self, measure: Measure) -> Self {
+        Self { measure: Some(measure), ..self }
+    }
+
+    /// Makes each kind's matrix orthonormal, as SciPy's `norm="ortho"` does. Both default scales become one over
+    /// the root of the periods, and types I to III weigh their end points by √2. A scale that you set replaces
+    /// only the default.
+    pub fn orthonormal(self, orthonormal: bool) -> Self {
+        Self { orthonormal, ..self }
+    }
+
+    /// The complex side of a real transform holds all bins, and no axis is halved. Going backward, the result is
+    /// the real part of the complex one.
+    pub fn whole_spectrum(self, whole_spectrum: bool) -> Self {
+        Self { whole_spectrum, ..self }
+    }
+
+    /// Adds the outputs of the batch where they fall on one another, in a fixed order. With an output distance of
+    /// 0, the default here, that is their sum, as in Welch's method. With a multiple of an axis's stride it is
+    /// overlap-add. [Decibels](Measure::Decibels) are those of the summed power. Each batch count has its own
+    /// kernels.
+    pub fn sum_batch(self, sums_batch: bool) -> Self {
+        Self { sums_batch, ..self }
+    }
+
+    /// With a convolution or a spectrum function, each transform also gives its energy `Σ Re(conj(X) Y)`. `X` is a
+    /// bin of its input, `Y` what becomes of it, and neither is scaled. The sum takes all bins, also those that a
+    /// halved axis leaves out. [`Plan::set_energies`](crate::Plan::set_energies) supplies the buffer.
+    ///
+    /// With [real weights](Convolution::real_spectra) `w` it is `Σ w |X|²`, as in particle-mesh Ewald.
+    pub fn energies(self, has_energies: bool) -> Self {
+        Self { has_energies, ..self }
+    }
+
+    pub(super) fn kind(&self, axis: usize) -> Kind {
+        self.kinds.get(axis).copied().unwrap_or(Kind::Dft)
+    }
+
+    pub(super) fn has_trigonometric_axis(&self) -> bool {
+        self.kinds.iter().any(|&kind| kind != Kind::Dft)
+    }
+
+    pub(super) fn halved_axis(&self) -> Option<usize> {
+        let is_halved = self.domain != Domain::Complex && !self.whole_spectrum && self.blocks.is_none();
+        (0..self.lengths.len()).find(|&axis| is_halved && self.kind(axis) == Kind::Dft)
+    }
+
+    pub(super) fn is_halved(&self, role: Role, axis: usize) -> bool {
+        self.domain.is_hermitian(role) && self.halved_axis() == Some(axis)
+    }
+
+    pub(super) fn is_real(&self, role: Role) -> bool {
+        self.domain.is_real(role) || role == Role::Output && self.measure.is_some()
+    }
+
     pub(crate) fn is_in_place(&self) -> bool {
         self.in_place
     }
 
     pub(super) fn works_in_spectrum(&self) -> bool {
-        self.convolution.is_some() || self.function.is_some()
+        self.convolution.is_some() || self.function.is_some() || self.filter.is_some()
     }
 
     /// What multiplies the result of a job in this direction.
     pub(crate) fn applied_scale(&self, direction: Direction) -> f64 {
-        let backward =
-            self.backward_scale.unwrap_or_else(|| 1.0 / round_trip_gain(&self.lengths, &self.kinds));
+        let defaults = default_scales(round_trip_gain(&self.lengths, &self.kinds), self.orthonormal);
+        let (forward, backward) =
+            (self.forward_scale.unwrap_or(defaults[0]), self.backward_scale.unwrap_or(defaults[1]));
         match direction {
-            _ if self.works_in_spectrum() => self.forward_scale * backward,
-            Direction::Forward => self.forward_scale,
+            _ if self.filter.is_some() => forward,
+            _ if self.works_in_spectrum() => forward * backward,
+            Direction::Forward => forward,
             Direction::Backward => backward,
         }
     }
@@ -245,7 +375,7 @@ impl fmt::Display for Transform {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let lengths: Vec<_> = self.lengths.iter().map(u64::to_string).collect();
         let [input, output] = Role::BOTH.map(|role| match self.sides[role].planar {
-            _ if self.domain.is_real(role) => "real",
+            _ if self.is_real(role) => "real",
             true => "planar",
             false => "interleaved",
         });

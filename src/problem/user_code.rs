@@ -1,4 +1,4 @@
-//! A user's OpenCL C, and the two places where it can run.
+//! A user's OpenCL C, and the places where it can run.
 
 use std::sync::Arc;
 
@@ -18,7 +18,8 @@ pub struct UserCode {
 }
 
 impl UserCode {
-    /// The function `name` of `source`. [`Callback`] and [`SpectrumFunction`] give its signature.
+    /// The function `name` of `source`. [`Callback`], [`SpectrumFunction`] and [`ElementFunction`] give its
+    /// signature.
     ///
     /// # Safety
     ///
@@ -124,5 +125,48 @@ impl SpectrumFunction {
     #[must_use]
     pub fn buffers(self, count: usize) -> Self {
         Self { buffers: count, ..self }
+    }
+}
+
+/// A function that maps each element after it is loaded, or before it is stored:
+///
+/// ```c
+/// T name(T value, const long *index, long transform, __global const void *buffer0, ...)
+/// ```
+///
+/// `T` is `float2` or `double2` on a complex side, and `float` or `double` on a real one, whatever the storage.
+/// `index[a]` counts the elements that the buffer holds along axis a, from 0. `transform` is that of a
+/// [`SpectrumFunction`], without the filters on the input. The function may be called more than once for an element.
+///
+/// Unlike a [`Callback`] it touches no address. So it combines with storage types, the buffers' sizes are still
+/// checked, and it needs no scratch in place.
+///
+/// ```
+/// use clfftx::{ElementFunction, Kind, Plan, Precision, Role, Scalar, Transform, UserCode};
+///
+/// let source = "float centre(float value, const long *index, long transform) { return value - 127.5f; }";
+/// // SAFETY: the function reads no memory.
+/// let function = ElementFunction::new(unsafe { UserCode::new("centre", source) });
+/// let transform = Transform::real(Precision::Single, &[2]).kinds(&[Kind::Dct1]);
+/// let plan = Plan::new(&transform.storage(Role::Input, Scalar::U8).element_function(Role::Input, function))?;
+/// let mut bins = [0f32; 2];
+/// plan.forward(&[255u8, 0], &mut bins)?;
+/// assert_eq!(bins, [0.0, 255.0]);
+/// # Ok::<(), clfftx::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ElementFunction(pub(crate) SpectrumFunction);
+
+impl ElementFunction {
+    /// A function without buffers.
+    pub fn new(code: UserCode) -> Self {
+        Self(SpectrumFunction::new(code))
+    }
+
+    /// The function takes this many buffers, up to 8, which
+    /// [`Plan::set_element_buffer`](crate::Plan::set_element_buffer) supplies. None may overlap the output.
+    #[must_use]
+    pub fn buffers(self, count: usize) -> Self {
+        Self(self.0.buffers(count))
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 /// One name for each arm of `kinds`.
 const STATEMENTS: &str =
     "Butterfly Declare Assign Store Prefetch When Repeat Barrier IssueLoads TakeTicket Await Signal \
-    Load Add Subtract Multiply Nudge Parts PowerOfTwo Scale Orient Select";
+    Load Add Subtract Multiply Nudge Parts PowerOfTwo Times Weigh Measure Scale Orient Select";
 
 #[derive(Default)]
 pub struct Coverage {
@@ -41,6 +41,9 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
                 Expression::Nudge(..) => "Nudge",
                 Expression::Parts(..) => "Parts",
                 Expression::PowerOfTwo(..) => "PowerOfTwo",
+                Expression::Times(..) => "Times",
+                Expression::Weigh(..) => "Weigh",
+                Expression::Measure(..) => "Measure",
                 Expression::Scale(_) => "Scale",
                 Expression::Orient(_) => "Orient",
                 Expression::Select(..) => "Select",

@@ -53,7 +53,10 @@ impl Plan {
             aligned: addressed.aligned,
         })?;
         let scale = self.scales[usize::from(direction == Direction::Backward)];
-        let bindings = Bindings::new(&self.problem, &self.attached, request, scale);
+        let bindings = Bindings {
+            offsets: addressed.offsets,
+            ..Bindings::new(&self.problem, &self.attached, request, scale)
+        };
         let events = Events::default();
         let mut submission =
             Submission { queue, request, addressed, bindings, position, submitted: 0, events };

@@ -1,5 +1,6 @@
 //! One schedule with its kernels built and its tables on the device.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::attachment::Attachment;
@@ -10,7 +11,7 @@ use super::verdict::Finding;
 use crate::device::{Concession, Device};
 use crate::error::{ensure, Result};
 use crate::problem::buffers::{Attached, Planes};
-use crate::problem::{Direction, Precision, Problem, Role, Sides, Usage, MAX_BUFFERS};
+use crate::problem::{Direction, Precision, Problem, Role, Sides, Slot, Usage, MAX_BUFFERS};
 use crate::schedule::{Argument, Kernel, Launch, Schedule};
 
 /// What an enqueue supplies for the kernels' arguments.
@@ -22,6 +23,7 @@ pub struct Bindings {
     pub user_data: Sides<Handle>,
     pub spectra: Handle,
     pub function_buffers: [Handle; MAX_BUFFERS],
+    pub slots: BTreeMap<Slot, Handle>,
     /// The bits of the scale and of the sign.
     pub factors: [u64; 2],
 }
@@ -40,6 +42,11 @@ impl Bindings {
             counters: Handle::NULL,
             user_data: Sides(attached.user_data.0.each_ref().map(handle)),
             spectra: handle(&attached.spectra),
+            slots: attached
+                .slots
+                .iter()
+                .map(|(&slot, own)| (slot, Attachment::handle_of(Some(own))))
+                .collect(),
             function_buffers,
             factors: [scale, sign].map(|factor| match problem.precision {
                 Precision::Single => (factor as f32).to_bits().into(),
@@ -274,6 +281,7 @@ impl BoundKernel {
                 Argument::OutputUserData => buffer(bindings.user_data[Role::Output]),
                 Argument::FilterSpectra => buffer(bindings.spectra),
                 Argument::FunctionBuffer(number) => buffer(bindings.function_buffers[number]),
+                Argument::Slot(slot) => buffer(bindings.slots[&slot]),
                 Argument::Numbers => {
                     self.set_numbers(index, launch.numbers(bindings.offsets.0, bindings.factors))
                 }

@@ -14,15 +14,16 @@ use super::verdict::{Finding, Verdict};
 use crate::device::{Device, Forced};
 use crate::error::{failure, Error, ErrorKind, Result, Status};
 use crate::log::LogLevel;
-use crate::problem::{Aliasing, Precision, Problem, Transform, Usage};
+use crate::problem::{Aliasing, Measure, Precision, Problem, Transform, Usage};
 use crate::schedule::Schedule;
 
 /// The relative error of a wrong result, in single and in double precision: ten times what a right one has.
 const TOLERANCES: [f64; 2] = [5e-6, 2e-14];
 /// Two kernels both round, and some results, such as logarithms, magnify that.
 const BETWEEN_KERNELS: f64 = 5.0;
-/// Cross-power of real bins is their sign, which rounding flips now and then.
-const SIGN_TOLERANCE: f64 = 0.03;
+/// Cross-power of real bins is their sign, which rounding flips now and then. The decibels of a faint bin have as
+/// few right digits.
+const COARSE_TOLERANCE: f64 = 0.03;
 /// Kernels that vouch for others are planned within these limits, which every driver has seen most of.
 const WITNESS_GROUP: u64 = 64;
 const WITNESS_LOCAL_BYTES: u64 = 32 << 10;
@@ -39,8 +40,9 @@ pub fn tolerance_between_kernels(problem: &Problem) -> f64 {
 }
 
 fn tolerance(problem: &Problem, factor: f64) -> f64 {
-    match problem.has_cross_power() && problem.is_trigonometric() {
-        true => SIGN_TOLERANCE,
+    let has_decibels = matches!(problem.measure, Some(Measure::Decibels { .. }));
+    match has_decibels || problem.has_cross_power() && problem.is_trigonometric() {
+        true => COARSE_TOLERANCE,
         false => factor * TOLERANCES[usize::from(problem.precision == Precision::Double)],
     }
 }

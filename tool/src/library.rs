@@ -63,6 +63,16 @@ struct Convolution {
 }
 
 #[repr(C)]
+struct Filter {
+    size: usize,
+    taps: cl_mem,
+    lengths: [usize; 8],
+    mode: i32,
+    /// The flags and the filters: all zero for one plain filter.
+    options: [usize; 3],
+}
+
+#[repr(C)]
 struct SpectrumFunction {
     size: usize,
     name: *const c_char,
@@ -263,7 +273,39 @@ impl<'a> Plan<'a> {
         call_plan!(self, "clfftxSetPlanConvolution", &convolution => &Convolution)
     }
 
-    pub fn set_spectrum_function(&self, name: &CStr, source: &CStr) -> Result<()> {
+    /// The plan retains `taps`.
+    pub fn set_filter(&self, taps: &Buffer, counts: &[usize], mode: i32) -> Result<()> {
+        let lengths = std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(0));
+        let filter = Filter { size: size_of::<Filter>(), taps: taps.get(), lengths, mode, options: [0; 3] };
+        call_plan!(self, "clfftxSetPlanFilter", &filter => &Filter)
+    }
+
+    /// The plan retains the weights.
+    pub fn set_tapers(&self, end: End, weights: &[Buffer]) -> Result<()> {
+        let handles: Vec<cl_mem> = weights.iter().map(Buffer::get).collect();
+        call_plan!(self, "clfftxSetPlanTapers", end as i32 => i32, handles.len() => usize,
+            handles.as_ptr() => *const cl_mem)
+    }
+
+    /// The plan retains `energies`.
+    pub fn set_energies(&self, energies: &Buffer) -> Result<()> {
+        call_plan!(self, "clfftxSetPlanEnergies", energies.get() => cl_mem)
+    }
+
+    pub fn set_options(&self, options: usize) -> Result<()> {
+        call_plan!(self, "clfftxSetPlanOptions", options => usize)
+    }
+
+    pub fn set_centring(&self, end: End, axes: usize) -> Result<()> {
+        call_plan!(self, "clfftxSetPlanCentring", end as i32 => i32, axes => usize)
+    }
+
+    pub fn set_measure(&self, measure: i32, floor: f64) -> Result<()> {
+        call_plan!(self, "clfftxSetPlanMeasure", measure => i32, floor => f64)
+    }
+
+    /// An end's element function, or else the spectrum function.
+    pub fn set_function(&self, end: Option<End>, name: &CStr, source: &CStr) -> Result<()> {
         let function = SpectrumFunction {
             size: size_of::<SpectrumFunction>(),
             name: name.as_ptr(),
@@ -271,7 +313,12 @@ impl<'a> Plan<'a> {
             buffer_count: 0,
             buffers: [null_mut(); 8],
         };
-        call_plan!(self, "clfftxSetPlanSpectrumFunction", &function => &SpectrumFunction)
+        match end {
+            Some(end) => {
+                call_plan!(self, "clfftxSetPlanElementFunction", end as i32 => i32, &function => &SpectrumFunction)
+            }
+            None => call_plan!(self, "clfftxSetPlanSpectrumFunction", &function => &SpectrumFunction),
+        }
     }
 
     pub fn set_callback(&self, end: End, name: &'static CStr, source: &'static CStr) -> Result<()> {

@@ -7,6 +7,7 @@ mod opencl;
 mod reference;
 mod report;
 mod side;
+mod stages;
 mod storage;
 mod transform;
 mod trial;

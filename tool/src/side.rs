@@ -2,14 +2,18 @@
 
 use crate::library::{End, Layout};
 use crate::reference::{positions, Complex};
+use crate::stages::Stages;
 use crate::storage::Scalar;
 use crate::transform::{Extra, Kind, Transform};
 
+#[derive(Clone)]
 pub struct Side {
     /// Stored elements along each axis.
     pub shape: Vec<usize>,
     pub strides: Vec<usize>,
     pub distance: usize,
+    /// The elements that one transform spans. More than the distance where frames overlap.
+    extent: usize,
     pub layout: Layout,
     pub scalar: Scalar,
     pub complex: bool,
@@ -18,8 +22,23 @@ pub struct Side {
 
 impl Side {
     pub fn of(transform: &Transform, end: End) -> Self {
+        let (mut side, stages) = (Self::unpadded(transform, end), &transform.stages);
+        let other = Self::unpadded(transform, if end == End::Input { End::Output } else { End::Input });
+        let mut room = side.shape.clone();
+        if transform.in_place && (stages.measure.is_some() || stages.whole) {
+            let (own, others) = (side.element_bytes(), other.element_bytes());
+            room[0] = (room[0] * own).max(other.shape[0] * others).next_multiple_of(own.max(others)) / own;
+        } else if transform.in_place && other.complex && !side.complex {
+            room[0] = 2 * other.shape[0];
+        }
+        let first_stride = if transform.extra == Some(Extra::Strides) { 2 + end as usize } else { 1 };
+        (side.strides, side.extent) = strides(&room, first_stride);
+        Self { distance: transform.hop(end).unwrap_or(side.extent), ..side }
+    }
+
+    fn unpadded(transform: &Transform, end: End) -> Self {
         let halved_end = match transform.kind {
-            Kind::R2c if !transform.convolve => Some(End::Output),
+            Kind::R2c if !transform.filters() => Some(End::Output),
             Kind::C2r => Some(End::Input),
             _ => None,
         };
@@ -35,30 +54,43 @@ impl Side {
         };
 
         let mut shape = transform.lengths().to_vec();
-        let bins = shape[0] / 2 + 1;
-        if hermitian {
-            shape[0] = bins;
+        if hermitian && transform.is_halved() {
+            shape[0] = shape[0] / 2 + 1;
+        }
+        for (length, &taps) in shape.iter_mut().zip(transform.taps.iter().flat_map(|taps| &taps.0)) {
+            *length = if end == End::Output { transform.mode().count(*length, taps) } else { *length };
         }
         if transform.extra == Some(Extra::ZeroPadding) && end == End::Input {
             shape.iter_mut().for_each(|length| *length = length.div_ceil(2));
         }
-        let mut room = shape.clone();
-        if transform.in_place && halved_end.is_some() && !hermitian {
-            room[0] = 2 * bins;
-        }
-        let first_stride = if transform.extra == Some(Extra::Strides) { 2 + end as usize } else { 1 };
-        let (strides, distance) = strides(&room, first_stride);
-
-        let storage = transform.storage.filter(|scalar| !complex || scalar.integer_range().is_none());
-        let scalar = storage.unwrap_or(transform.precision());
-        Self { shape, strides, distance, layout, scalar, complex, planes: 1 + usize::from(planar) }
+        let complex = complex && (end == End::Input || transform.stages.measure.is_none());
+        let takes_integers = !complex || end == End::Input && transform.kind == Kind::C2c;
+        let storage = transform.storage.filter(|scalar| takes_integers || scalar.integer_range().is_none());
+        let (scalar, planes) = (storage.unwrap_or(transform.precision()), 1 + usize::from(planar && complex));
+        let (strides, extent) = strides(&shape, 1);
+        Self { shape, strides, distance: extent, extent, layout, scalar, complex, planes }
     }
 
-    /// A convolution's filter: the packed output of the forward transform.
-    pub fn of_spectrum(transform: &Transform) -> Self {
-        let plain =
-            Transform { convolve: false, in_place: false, planar: false, storage: None, ..transform.clone() };
-        Self::of(&plain, End::Output)
+    /// A filter's packed taps, or a convolution's spectrum: the packed output of the forward transform.
+    pub fn of_filter(transform: &Transform) -> Self {
+        let plain = Transform {
+            size: transform.taps.as_ref().unwrap_or(&transform.size).clone(),
+            convolve: false,
+            taps: None,
+            in_place: false,
+            planar: false,
+            storage: None,
+            stages: Stages::default(),
+            ..transform.clone()
+        };
+        Self::of(&plain, if transform.convolve { End::Output } else { End::Input })
+    }
+
+    /// The one array that a batch of overlapping frames covers.
+    pub fn covered(&self, batch: usize) -> Self {
+        let mut covered = self.clone();
+        covered.shape[0] += (batch - 1) * self.distance;
+        covered
     }
 
     fn parts(&self) -> usize {
@@ -71,12 +103,13 @@ impl Side {
 
     /// The size of each buffer.
     pub fn plane_bytes(&self, batch: usize) -> usize {
-        self.distance * batch * self.element_bytes()
+        (self.distance * (batch - 1) + self.extent) * self.element_bytes()
     }
 
     /// The size of the data, without gaps.
     pub fn data_bytes(&self, batch: usize) -> usize {
-        self.shape.iter().product::<usize>() * batch * self.element_bytes() * self.planes
+        (self.shape.iter().product::<usize>() * batch * self.element_bytes()).min(self.plane_bytes(batch))
+            * self.planes
     }
 
     /// The plane and the bytes of an element's real (0) or imaginary (1) part.

@@ -1,7 +1,7 @@
 //! Scalars as device buffers hold them.
 
 use clap::ValueEnum;
-use clfftx::f16;
+use clfftx::{bf16, f16};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Scalar {
@@ -13,13 +13,15 @@ pub enum Scalar {
     U8 = 3,
     U16 = 4,
     S16 = 5,
+    S8 = 6,
+    Bfloat16 = 7,
 }
 
 impl Scalar {
     pub fn bytes(self) -> usize {
         match self {
-            Self::U8 => 1,
-            Self::Half | Self::U16 | Self::S16 => 2,
+            Self::U8 | Self::S8 => 1,
+            Self::Half | Self::Bfloat16 | Self::U16 | Self::S16 => 2,
             Self::Float => 4,
             Self::Double => 8,
         }
@@ -28,6 +30,7 @@ impl Scalar {
     pub fn integer_range(self) -> Option<(f64, f64)> {
         match self {
             Self::U8 => Some((0.0, 255.0)),
+            Self::S8 => Some((-128.0, 127.0)),
             Self::U16 => Some((0.0, 65535.0)),
             Self::S16 => Some((-32768.0, 32767.0)),
             _ => None,
@@ -44,10 +47,18 @@ impl Scalar {
             Self::Double => bytes.copy_from_slice(&value.to_ne_bytes()),
             Self::Float => bytes.copy_from_slice(&(value as f32).to_ne_bytes()),
             Self::Half => bytes.copy_from_slice(&f16::from_f64(value).to_ne_bytes()),
+            Self::Bfloat16 => bytes.copy_from_slice(&bf16::from_f64(value).to_ne_bytes()),
+            Self::S8 => bytes[0] = value.round_ties_even() as i8 as u8,
             Self::U8 => bytes[0] = value.round_ties_even() as u8,
             Self::U16 => bytes.copy_from_slice(&(value.round_ties_even() as u16).to_ne_bytes()),
             Self::S16 => bytes.copy_from_slice(&(value.round_ties_even() as i16).to_ne_bytes()),
         }
+    }
+
+    pub fn encode(self, values: &[f64]) -> Vec<u8> {
+        let mut bytes = vec![0; values.len() * self.bytes()];
+        bytes.chunks_mut(self.bytes()).zip(values).for_each(|(bytes, &value)| self.store(value, bytes));
+        bytes
     }
 
     pub fn load(self, bytes: &[u8]) -> f64 {
@@ -58,6 +69,8 @@ impl Scalar {
             Self::Double => f64::from_ne_bytes(array(bytes)),
             Self::Float => f32::from_ne_bytes(array(bytes)).into(),
             Self::Half => f16::from_ne_bytes(array(bytes)).into(),
+            Self::Bfloat16 => bf16::from_ne_bytes(array(bytes)).into(),
+            Self::S8 => (bytes[0] as i8).into(),
             Self::U8 => bytes[0].into(),
             Self::U16 => u16::from_ne_bytes(array(bytes)).into(),
             Self::S16 => i16::from_ne_bytes(array(bytes)).into(),

@@ -2,5 +2,6 @@
 
 mod buffers;
 mod fixture;
+mod signals;
 mod slices;
 mod verification;

@@ -1,9 +1,10 @@
 //! Prints loads and stores, for every layout and storage type, lane by lane or as whole vectors.
 
+use super::names::slot_name;
 use super::statements::Printer;
 use crate::ir::index::{Condition, Int, ALWAYS, NEVER};
 use crate::ir::{Access, Element, Port};
-use crate::problem::{Layout, Scalar, Side};
+use crate::problem::{Layout, Scalar, Side, Slot};
 
 pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
     match scalar {
@@ -13,6 +14,8 @@ pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
         Scalar::U8 => "uchar",
         Scalar::U16 => "ushort",
         Scalar::I16 => "short",
+        Scalar::I8 => "char",
+        Scalar::Bf16 => "clfftx_bfloat",
     }
 }
 
@@ -39,7 +42,9 @@ impl<'a> Printer<'a> {
             Port::Scratch(region) if is_complex => format!("scratch{region}"),
             Port::Scratch(region) => format!("(__global real *)scratch{region}"),
             Port::Table(table) => format!("table{table}"),
+            Port::Energies => slot_name(Slot::Energies),
             Port::Filter => "filter".into(),
+            Port::Taper(role, axis) => slot_name(Slot::Taper(role, axis)),
             Port::Tile if is_complex => "tile".into(),
             Port::Tile => "tile_parts".into(),
             Port::ZeroBins => "zero_bins".into(),

@@ -1,13 +1,16 @@
 //! What surrounds a kernel's body: its parameters, its preamble, and the functions that call a user's code.
 
 use super::access::scalar_name;
+use super::names::{function_buffer, slot_name};
 use crate::device::Device;
 use crate::ir::index::Variable;
 use crate::ir::{Port, Program, Uses};
 use crate::kernel::{Argument, Assumptions, Number, REGIONS};
 use crate::plan::algorithm::shape::End;
 use crate::plan::algorithm::table::Table;
-use crate::problem::{Callback, Layout, Precision, Problem, Scalar, Side, SpectrumFunction, UserCode};
+use crate::problem::{
+    Callback, Layout, Precision, Problem, Role, Scalar, Side, Slot, SpectrumFunction, UserCode,
+};
 
 /// What the compiler's messages call the texts, in the order of `Problem::user_codes`.
 pub const LABELS: [&str; 3] = ["pre-callback", "post-callback", SPECTRUM_FUNCTION];
@@ -58,15 +61,26 @@ impl<'a> Frame<'a> {
             frame.add(Argument::Table(number), format!("__global const {kind} *restrict table{number}"));
         }
         if uses.ports.contains(&Port::Filter) {
-            let kind = match problem.is_trigonometric() {
+            let kind = match problem.has_real_spectra() {
                 true => "real".into(),
                 false if frame.aligned => "pair".into(),
                 false => unaligned_pair(Scalar::native(problem.precision)),
             };
             frame.add(Argument::FilterSpectra, format!("__global const {kind} *restrict filter"));
         }
-        if let Some(function) = problem.function.as_ref().filter(|_| uses.function) {
-            frame.add_function(problem, function);
+        for (slot, _) in problem.slots() {
+            if matches!(slot, Slot::Taper(role, axis) if uses.ports.contains(&Port::Taper(role, axis))) {
+                frame.add(Argument::Slot(slot), format!("__global const real *restrict {}", slot_name(slot)));
+            }
+        }
+        if uses.ports.contains(&Port::Energies) {
+            frame
+                .add(Argument::Slot(Slot::Energies), format!("__global real *{}", slot_name(Slot::Energies)));
+        }
+        for place in [Some(Role::Input), Some(Role::Output), None] {
+            if let Some(function) = problem.function_at(place).filter(|_| uses.functions.contains(&place)) {
+                frame.add_function(problem, place, function);
+            }
         }
         frame.add_numbers(problem.precision, &uses);
         frame.add_local_memory(program, &uses);
@@ -181,21 +195,24 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn add_function(&mut self, problem: &Problem, function: &'a SpectrumFunction) {
+    fn add_function(&mut self, problem: &Problem, place: Option<Role>, function: &'a SpectrumFunction) {
         let pair = pair_name(problem.precision);
         let list =
             |count: usize, prefix: &str| (0..count).map(|at| format!("{prefix}{at}")).collect::<Vec<_>>();
         let coordinates = |prefix| list(problem.axes.len(), prefix).join(", ");
         let pointers = |prefix| list(function.buffers, prefix).concat();
-        for buffer in 0..function.buffers {
-            self.add(Argument::FunctionBuffer(buffer), format!("__global const void *buffer{buffer}"));
+        for (argument, name) in (0..function.buffers).map(|number| function_buffer(place, number)) {
+            self.add(argument, format!("__global const void *{name}"));
         }
         let head = format!(
-            "{pair} clfftx_user_spectrum({pair} clfftx_value, {}, long clfftx_transform_number{})",
+            "{pair} clfftx_user_{}({pair} clfftx_value, {}, long clfftx_transform_number{})",
+            place.map_or("spectrum", Role::name),
             coordinates("long clfftx_bin"),
             pointers(", __global const void *clfftx_buffer"),
         );
-        let (open, value, close) = match problem.is_trigonometric() {
+        let is_real =
+            place.map_or(problem.is_trigonometric(), |role| problem.side(role).layout == Layout::Real);
+        let (open, value, close) = match is_real {
             true => (format!("({pair})("), "clfftx_value.s0", ", 0)"),
             false => (String::new(), "clfftx_value", ""),
         };
@@ -203,7 +220,8 @@ impl<'a> Frame<'a> {
             format!("const long clfftx_bin[] = {{{}}};\n    return {open}", coordinates("clfftx_bin")),
             format!("({value}, clfftx_bin, clfftx_transform_number{}){close};", pointers(", clfftx_buffer")),
         ];
-        self.adapters.push(Adapter { head, body, code: &function.code, label: SPECTRUM_FUNCTION });
+        let label = place.map_or(SPECTRUM_FUNCTION, |role| role.pick("input function", "output function"));
+        self.adapters.push(Adapter { head, body, code: &function.code, label });
     }
 }
 

@@ -6,6 +6,7 @@
 mod access;
 mod frame;
 mod index;
+mod names;
 mod quads;
 mod scopes;
 mod statements;
@@ -14,7 +15,7 @@ use crate::device::{Atomics, Device};
 use crate::ir::Program;
 use crate::kernel::{Assumptions, Kernel, ALARM_WORD, KERNEL_NAME, POLLS_BEFORE_TRAP};
 use crate::plan::algorithm::table::Table;
-use crate::problem::{Precision, Problem};
+use crate::problem::{Layout, Precision, Problem, Scalar};
 use frame::Frame;
 use statements::{butterflies, Printer};
 
@@ -88,12 +89,18 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
         text += &format!("#define MOST_POLLS {polls}u\n#define ALARM_WORD {ALARM_WORD}\n");
     }
     text += &format!("#define LANES {lanes}\n\n");
+    let has_narrow_side = [&problem.input, &problem.output].into_iter().any(|side| match side.scalar {
+        Scalar::U8 | Scalar::U16 | Scalar::I16 => side.layout == Layout::Interleaved,
+        scalar => matches!(scalar, Scalar::I8 | Scalar::Bf16),
+    });
     let templates = [
         (lanes == 1 && device.quirks.intel_cpu_barrier, include_str!("../../../cl_templates/quirks.cl")),
         (true, include_str!("../../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../../cl_templates/storage.cl")),
-        (device.quirks.guarded_byte_conversion, include_str!("../../../cl_templates/byte_quirk.cl")),
         (!assumptions.aligned, include_str!("../../../cl_templates/unaligned.cl")),
+        (has_narrow_side, include_str!("../../../cl_templates/narrow.cl")),
+        (device.quirks.guarded_byte_conversion, include_str!("../../../cl_templates/byte_quirk.cl")),
+        (problem.measure.is_some(), include_str!("../../../cl_templates/measure.cl")),
         (problem.has_cross_power(), include_str!("../../../cl_templates/cross_power.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
         (program.trails(), include_str!("../../../cl_templates/trail.cl")),

@@ -30,7 +30,10 @@ fn expects_one_scope(problem: &Problem) -> bool {
     let was_one_kernel = lengths.len() <= 1
         && lengths.iter().sum::<u64>() * 2 * problem.precision.bytes() <= CLFFT_KERNEL_BYTES;
     let (pre, post) = (&pre.survey, &post.survey);
-    was_one_kernel && (pre.is_opaque || post.includes_files || !post.mentioned.is_disjoint(&pre.macros))
+    let are_callbacks = problem.functions().next().is_none();
+    are_callbacks
+        && was_one_kernel
+        && (pre.is_opaque || post.includes_files || !post.mentioned.is_disjoint(&pre.macros))
 }
 
 /// clFFT's kernels had these macros, and some texts use them.

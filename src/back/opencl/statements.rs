@@ -1,9 +1,10 @@
 //! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
 
+use super::names::function_buffer;
 use crate::ir::index::ALWAYS;
 use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
-use crate::problem::{Precision, Problem};
+use crate::problem::{Measure, Precision, Problem};
 
 use std::collections::HashMap;
 
@@ -137,6 +138,17 @@ impl<'a> Printer<'a> {
             Expression::Nudge(a, b) => call("nudge", a, b),
             Expression::Parts(re, im) => format!("make({}, {})", self.part(re), self.part(im)),
             Expression::PowerOfTwo(a, power) => format!("times({}, {:?}f)", self.value(a), 2f32.powi(power)),
+            Expression::Times(a, bits) => {
+                format!("times({}, {})", self.value(a), literal(f64::from_bits(bits), self.problem.precision))
+            }
+            Expression::Weigh(a, b) => {
+                format!("make({0}.x * {1}.x, {0}.y * {1}.y)", self.value(a), self.value(b))
+            }
+            Expression::Measure(a, Measure::Magnitude) => format!("magnitude_of({})", self.value(a)),
+            Expression::Measure(a, Measure::Power) => format!("power_of({})", self.value(a)),
+            Expression::Measure(a, Measure::Decibels { floor }) => {
+                format!("decibels_of({}, {})", self.value(a), literal(floor, self.problem.precision))
+            }
             Expression::Scale(a) => format!("times({}, scale)", self.value(a)),
             Expression::Orient(a) => format!("make({0}.x, {0}.y * orientation)", self.value(a)),
             Expression::CrossPower(ref factors) => {
@@ -160,12 +172,16 @@ impl<'a> Printer<'a> {
                     lanes.iter().map(|&lane| format!("lane_mask({})", self.condition(lane))).collect();
                 format!("blend((mask)({}), {a}, {b})", masks.join(", "))
             }
-            Expression::Function { value, ref bin, transform, guard } => {
+            Expression::Function { place, value, ref bin, transform, guard } => {
                 let bin: Vec<_> = bin.iter().map(|&coordinate| self.index(coordinate)).collect();
-                let buffers = self.problem.function.iter().flat_map(|function| 0..function.buffers);
-                let buffers: String = buffers.map(|buffer| format!(", buffer{buffer}")).collect();
+                let buffers =
+                    self.problem.function_at(place).into_iter().flat_map(|function| 0..function.buffers);
+                let buffers: String =
+                    buffers.map(|buffer| format!(", {}", function_buffer(place, buffer).1)).collect();
                 let (value, transform) = (self.value(value), self.index(transform));
-                let call = format!("user_spectrum({value}, {}, {transform}{buffers})", bin.join(", "));
+                let name = place
+                    .map_or("user_spectrum", |role| role.pick("clfftx_user_input", "clfftx_user_output"));
+                let call = format!("{name}({value}, {}, {transform}{buffers})", bin.join(", "));
                 if guard == ALWAYS {
                     call
                 } else {
@@ -173,6 +189,13 @@ impl<'a> Printer<'a> {
                 }
             }
         }
+    }
+}
+
+fn literal(value: f64, precision: Precision) -> String {
+    match precision {
+        Precision::Single => format!("{:?}f", value as f32).replace("inff", "INFINITY"),
+        Precision::Double => format!("{value:?}").replace("inf", "INFINITY"),
     }
 }
 
@@ -189,10 +212,7 @@ pub(super) fn butterflies(program: &Program, precision: Precision) -> String {
 }
 
 fn butterfly_function(name: &str, butterfly: &Butterfly, precision: Precision) -> String {
-    let literal = |value: f64| match precision {
-        Precision::Single => format!("{:?}f", value as f32),
-        Precision::Double => format!("{value:?}"),
-    };
+    let literal = |value| literal(value, precision);
     let mut text = format!("FUNCTION void {name}(cx *v) {{\n");
     for j in 0..butterfly.radix() {
         text += &format!("    const part r{} = v[{j}].x, r{} = v[{j}].y;\n", 2 * j, 2 * j + 1);

@@ -5,7 +5,7 @@ use super::index::kind_of;
 use crate::ir::index::{Int, ALWAYS};
 use crate::ir::{Access, Element, Expression, Port, Statement};
 use crate::kernel::{Argument, Number};
-use crate::problem::{Layout, Side};
+use crate::problem::{Layout, Side, Slot};
 
 /// An instruction holds a signed offset of 32 bits, which takes this and a little more.
 const NEAR_BYTES: u64 = 1 << 30;
@@ -51,6 +51,10 @@ impl<'a> Assembler<'a> {
                 (Port::Tile, _) => return this.compute("u32", "mov.u32", &["tile"]),
                 (Port::ZeroBins, _) => return this.compute("u32", "mov.u32", &["zero_bins"]),
                 (Port::Table(number), _) => return this.table(number),
+                (Port::Taper(role, axis), _) => {
+                    return this.argument(Argument::Slot(Slot::Taper(role, axis)))
+                }
+                (Port::Energies, _) => return this.argument(Argument::Slot(Slot::Energies)),
                 (Port::Scratch(region), _) => match Number::of_region(region) {
                     Some(offset) => (Argument::Scratch, offset, 1),
                     None => return this.argument(Argument::Scratch),
@@ -103,7 +107,7 @@ impl<'a> Assembler<'a> {
     fn space(&self, access: &Access, motion: Motion) -> &'static str {
         match access.port {
             Port::Tile | Port::ZeroBins => "shared",
-            Port::Table(_) | Port::Filter => "global.nc",
+            Port::Table(_) | Port::Filter | Port::Taper(..) => "global.nc",
             _ if !access.hinted => "global",
             // Evicted first, which leaves the cache to the data between the passes.
             _ if self.program.trails() => "global.cs",
@@ -149,7 +153,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn flush_pairs(&mut self, next: Option<&Statement>) {
         let Some(Pairs { offset, motion, .. }) = self.pairs else { return };
         let can_wait = match next {
-            Some(Statement::Let(_, Expression::Load(access))) => {
+            Some(Statement::Let(_, Expression::Load(access))) if !matches!(access.port, Port::Taper(..)) => {
                 motion == Motion::Load && self.pair_offset(access) == Some(offset)
             }
             Some(Statement::Store(access, _)) => {

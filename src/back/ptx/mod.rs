@@ -6,21 +6,23 @@
 mod access;
 mod assembler;
 mod index;
+mod measure;
 mod statements;
 mod trail;
 
 use crate::ir::Program;
 use crate::kernel::{Argument, Assumptions, KERNEL_NAME};
 use crate::plan::algorithm::table::Table;
-use crate::problem::{Problem, Scalar, Side};
+use crate::problem::{Measure, Precision, Problem, Scalar, Side};
 use assembler::Assembler;
 
-/// A user's code and conversions between storage types need the OpenCL C compiler.
+/// A user's code, conversions between storage types, and roots and logarithms in double need the OpenCL C compiler.
 pub fn can_assemble(problem: &Problem) -> bool {
     let is_plain = |side: &Side| side.callback.is_none() && side.scalar == Scalar::native(problem.precision);
     is_plain(&problem.input)
         && is_plain(&problem.output)
-        && problem.function.is_none()
+        && problem.functions().next().is_none()
+        && (problem.precision == Precision::Single || problem.measure.is_none_or(|own| own == Measure::Power))
         && !problem.has_cross_power()
 }
 

@@ -93,7 +93,7 @@ impl Assembler<'_> {
     }
 
     /// Unlike integers, reals are not looked up: the builder has already shared what is worth it.
-    fn arithmetic(&mut self, operation: &str, operands: &[&str]) -> String {
+    pub(super) fn arithmetic(&mut self, operation: &str, operands: &[&str]) -> String {
         let result = self.fresh(self.real);
         self.emit(format!("{operation}.{} {result}, {}", self.real, operands.join(", ")));
         result
@@ -142,6 +142,12 @@ impl Assembler<'_> {
                 let (a, b, predicate) = (self.value(a), self.value(b), self.condition(lanes[0]));
                 return self.partwise("selp", a, b, &[&predicate]);
             }
+            Expression::Measure(a, measure) => {
+                let parts = self.value(a);
+                return [self.measure(parts, measure), self.zero()];
+            }
+            Expression::Weigh(a, b) => ("mul", a, self.value(b)),
+            Expression::Times(a, bits) => ("mul", a, [0; 2].map(|_| self.literal(f64::from_bits(bits)))),
             Expression::Add(a, b) => ("add", a, self.value(b)),
             Expression::Subtract(a, b) => ("sub", a, self.value(b)),
             Expression::Nudge(a, b) => ("add", a, self.multiply(a, b)),

@@ -10,4 +10,4 @@ mod translate;
 #[cfg(test)]
 mod translate_tests;
 
-pub use stored::{ConvolutionSettings, Scale, Settings};
+pub use stored::{ConvolutionSettings, FilterSettings, Scale, Settings};

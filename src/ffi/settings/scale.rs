@@ -3,12 +3,12 @@
 use super::code::{self, at_most};
 use super::stored::{Scale, Settings};
 use crate::error::Result;
-use crate::problem::round_trip_gain;
+use crate::problem::{default_scales, round_trip_gain};
 
 impl Settings {
     pub fn set_scale(&mut self, direction: i32, scale: Scale) -> Result<()> {
         if is_forward(direction)? {
-            self.forward_scale = scale;
+            self.forward_scale = Some(scale);
         } else {
             self.backward_scale = Some(scale);
         }
@@ -20,15 +20,19 @@ impl Settings {
     }
 
     pub fn forward_scale(&self) -> f64 {
-        self.resolve(self.forward_scale)
+        self.forward_scale.map_or(self.default_scales()[0], |scale| self.resolve(scale))
     }
 
     pub fn backward_scale(&self) -> f64 {
-        match self.backward_scale {
-            Some(scale) => self.resolve(scale),
-            None if self.is_trigonometric() => 1.0 / round_trip_gain(&self.lengths, &self.kinds),
-            None => 1.0 / self.default_points,
-        }
+        self.backward_scale.map_or(self.default_scales()[1], |scale| self.resolve(scale))
+    }
+
+    fn default_scales(&self) -> [f64; 2] {
+        let orthonormal = self.has_option(code::ORTHONORMAL);
+        let follows_lengths = orthonormal || self.is_trigonometric();
+        let gain =
+            if follows_lengths { round_trip_gain(&self.lengths, &self.kinds) } else { self.default_points };
+        default_scales(gain, orthonormal)
     }
 
     /// Resolved on use, because the lengths may be set after the scale.

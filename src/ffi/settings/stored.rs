@@ -3,7 +3,7 @@
 use super::code::{self, at_most};
 use crate::error::{ensure, Result};
 use crate::problem::{
-    check_lengths, packed_strides, round_trip_gain, Callback, Kind, Loop, Role, Scalar, Sides,
+    check_lengths, packed_strides, round_trip_gain, Callback, Kind, Loop, Measure, Mode, Role, Scalar, Sides,
     SpectrumFunction, Window, MAX_AXES, MAX_CHANNELS,
 };
 
@@ -23,6 +23,20 @@ pub struct SideSettings {
     /// `None` is the plan's precision.
     pub storage: Option<Scalar>,
     pub callback: Option<Callback>,
+    pub function: Option<SpectrumFunction>,
+    /// Axes, ascending.
+    pub centred: Vec<usize>,
+    pub tapered: Vec<usize>,
+}
+
+/// `clfftxFilter` without its buffer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FilterSettings {
+    pub lengths: [usize; MAX_AXES],
+    pub mode: Mode,
+    pub flags: u64,
+    pub filter_count: usize,
+    pub filter_out_stride: usize,
 }
 
 /// `clfftxConvolution` without its buffer; zeros still stand for the defaults.
@@ -50,9 +64,13 @@ pub struct Settings {
     pub sides: Sides<SideSettings>,
     pub convolution: Option<ConvolutionSettings>,
     pub function: Option<SpectrumFunction>,
+    pub filter: Option<FilterSettings>,
+    pub measure: Option<Measure>,
+    pub options: u64,
+    pub has_energies: bool,
     /// Axes or loops came through clfftx.h, so clFFT's rule for in-place strides does not apply.
     pub extended_layout: bool,
-    pub(super) forward_scale: Scale,
+    pub(super) forward_scale: Option<Scale>,
     pub(super) backward_scale: Option<Scale>,
     /// The points behind a backward scale that was never set; clFFT's setters leave them alone.
     pub(super) default_points: f64,
@@ -73,6 +91,9 @@ impl Settings {
             windows: Vec::new(),
             storage: None,
             callback: None,
+            function: None,
+            centred: Vec::new(),
+            tapered: Vec::new(),
         };
         Ok(Self {
             precision: code::SINGLE,
@@ -84,8 +105,12 @@ impl Settings {
             sides: Sides([side.clone(), side]),
             convolution: None,
             function: None,
+            filter: None,
+            measure: None,
+            options: 0,
+            has_energies: false,
             extended_layout: false,
-            forward_scale: Scale::Double(1.0),
+            forward_scale: None,
             backward_scale: None,
             default_points: round_trip_gain(&lengths, &[]),
             lengths,
@@ -97,7 +122,11 @@ impl Settings {
     }
 
     pub fn works_in_spectrum(&self) -> bool {
-        self.convolution.is_some() || self.function.is_some()
+        self.convolution.is_some() || self.function.is_some() || self.filter.is_some()
+    }
+
+    pub fn has_option(&self, option: u64) -> bool {
+        self.options & option != 0
     }
 
     pub fn set_precision(&mut self, precision: i32) -> Result<()> {
@@ -188,7 +217,7 @@ impl Settings {
 
 impl ConvolutionSettings {
     pub fn check(&self) -> Result<()> {
-        let unknown = self.flags & !(2 * code::FILTERS_PER_BATCH - 1);
+        let unknown = self.flags & !(2 * code::FILTERS_PER_BATCH - 1) & !code::REAL_SPECTRA;
         ensure!(unknown == 0, INVALID_ARG_VALUE, "the convolution has the unknown flags {unknown:#x}");
         let channels = self.channel_count;
         ensure!(

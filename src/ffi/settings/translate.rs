@@ -1,17 +1,18 @@
 //! From settings to a `Transform`, by the rules that only clFFT has.
 
 use super::code;
-use super::stored::{ConvolutionSettings, Settings};
+use super::stored::{ConvolutionSettings, FilterSettings, Settings};
 use crate::error::{ensure, failure, Result};
 use crate::problem::{
-    check_lengths, Convolution, Direction, Domain, Loop, Precision, Role, Transform, Window,
+    check_lengths, Convolution, Direction, Domain, ElementFunction, Filter, Kind, Loop, Precision, Role,
+    Sides, Transform, Window,
 };
 
 impl Settings {
     /// What is wrong in any interface is left for the plan to find.
     pub fn transform(&self) -> Result<Transform> {
         check_lengths(&self.lengths)?;
-        self.typed_precision()?;
+        code::precision(self.precision)?;
         let Self { location, transposed, .. } = *self;
         for (value, what) in [(location, "result location"), (transposed, "transposition")] {
             ensure!(value > 0, INVALID_ARG_VALUE, "{value} is not a {what}");
@@ -27,11 +28,18 @@ impl Settings {
     }
 
     pub fn unchecked_transform(&self) -> Transform {
-        let precision = self.typed_precision().unwrap_or(Precision::Single);
+        let precision = code::precision(self.precision).unwrap_or(Precision::Single);
         let lengths: Vec<usize> = self.lengths.iter().map(|&length| length as usize).collect();
+        // Going through `isize` extends the sign of a 32-bit `size_t`.
+        let signed_loop =
+            |own: &Loop| Loop::new(own.count as usize, own.input_stride as isize, own.output_stride as isize);
         let mut transform = Transform::new(self.domain(), precision, &lengths)
             .kinds(&self.kinds)
-            .loops(&self.loops)
+            .loops(&self.loops.iter().map(signed_loop).collect::<Vec<_>>())
+            .orthonormal(self.has_option(code::ORTHONORMAL))
+            .whole_spectrum(self.has_option(code::WHOLE_SPECTRUM))
+            .energies(self.has_energies)
+            .sum_batch(self.has_option(code::SUM_BATCH))
             // A batch of 0 runs one transform.
             .batch(self.batch.count.max(1) as usize)
             .in_place(self.location == code::INPLACE)
@@ -49,6 +57,8 @@ impl Settings {
                 .planar(role, self.planes(role) == 2)
                 .strides(role, &signed(&side.strides, lengths.len()))
                 .distance(role, self.batch.stride(role) as isize)
+                .centred(role, &side.centred)
+                .tapered(role, &side.tapered)
                 .windows(role, &side.windows.iter().map(window).collect::<Vec<_>>());
             if let Some(scalar) = side.storage {
                 transform = transform.storage(role, scalar);
@@ -56,7 +66,13 @@ impl Settings {
             if let Some(callback) = &side.callback {
                 transform = transform.callback(role, callback.clone());
             }
+            if let Some(function) = &side.function {
+                transform = transform.element_function(role, ElementFunction(function.clone()));
+            }
         }
+        transform = self.measure.into_iter().fold(transform, Transform::measure);
+        transform =
+            self.filter.iter().map(|filter| filter.typed(lengths.len())).fold(transform, Transform::filter);
         if let Some(convolution) = &self.convolution {
             transform = transform.convolution(convolution.typed(lengths.len()));
         }
@@ -67,7 +83,9 @@ impl Settings {
     #[inline(always)]
     pub fn planes(&self, role: Role) -> usize {
         let is_planar = matches!(self.sides[role].layout, code::COMPLEX_PLANAR | code::HERMITIAN_PLANAR);
-        1 + usize::from(is_planar && self.domain() != Domain::Real)
+        1 + usize::from(
+            is_planar && self.domain() != Domain::Real && (role == Role::Input || self.measure.is_none()),
+        )
     }
 
     /// Real transforms and work in the spectrum ignore the direction argument.
@@ -87,9 +105,9 @@ impl Settings {
     }
 
     #[inline(always)]
-    fn domain(&self) -> Domain {
+    pub fn domain(&self) -> Domain {
         match self.sides.0.each_ref().map(|side| side.layout == code::REAL) {
-            _ if self.is_trigonometric() => Domain::Real,
+            _ if self.is_trigonometric() && !self.kinds.contains(&Kind::Dft) => Domain::Real,
             [false, false] => Domain::Complex,
             [true, false] if !self.works_in_spectrum() => Domain::RealToHermitian,
             [false, true] if !self.works_in_spectrum() => Domain::HermitianToReal,
@@ -97,12 +115,22 @@ impl Settings {
         }
     }
 
-    fn typed_precision(&self) -> Result<Precision> {
-        match self.precision {
-            code::SINGLE | code::SINGLE_FAST => Ok(Precision::Single),
-            code::DOUBLE | code::DOUBLE_FAST => Ok(Precision::Double),
-            other => Err(failure!(INVALID_ARG_VALUE, "{other} is not a precision")),
+    /// Replaces the strides and distances, and nothing else.
+    pub fn pack(&mut self) -> Result<()> {
+        let packed = self.unchecked_transform().packed_layout()?;
+        for (side, strides) in self.sides.0.iter_mut().zip(packed.axes.0) {
+            side.strides = strides;
         }
+        self.loops = packed.loops;
+        [self.batch.input_stride, self.batch.output_stride] = packed.distances.0;
+        if let Some(convolution) = &mut self.convolution {
+            convolution.channel_strides = Sides(Role::BOTH.map(|role| packed.channels.stride(role)));
+            convolution.filter_out_stride = packed.filters.output_stride;
+        }
+        if let Some(filter) = &mut self.filter {
+            filter.filter_out_stride = packed.filters.output_stride as usize;
+        }
+        Ok(())
     }
 
     fn check_in_place(&self) -> Result<()> {
@@ -116,6 +144,8 @@ impl Settings {
         }
         let is_extended = self.extended_layout
             || self.works_in_spectrum()
+            || self.measure.is_some()
+            || self.has_option(code::SUM_BATCH)
             || self.sides.0.iter().any(|side| side.storage.is_some() || !side.windows.is_empty());
         if !is_complex || is_extended {
             return Ok(());
@@ -169,6 +199,7 @@ impl ConvolutionSettings {
             .conjugate_input(has(code::CONJUGATE_INPUT))
             .conjugate_filter(has(code::CONJUGATE_FILTER))
             .cross_power(has(code::CROSS_POWER))
+            .real_spectra(has(code::REAL_SPECTRA))
             .symmetric(has(code::SYMMETRIC))
             .filters_per_batch(has(code::FILTERS_PER_BATCH))
             .filters(self.filter_count.max(1) as usize)
@@ -186,6 +217,18 @@ impl ConvolutionSettings {
             0 => convolution,
             distance => convolution.spectrum_distance(distance as isize),
         }
+    }
+}
+
+impl FilterSettings {
+    fn typed(&self, rank: usize) -> Filter {
+        // A length beyond the plan's rank is a mistake, which the filter then names.
+        let given = self.lengths.iter().rposition(|&length| length > 0).map_or(0, |last| last + 1);
+        Filter::new(&self.lengths[..given.max(rank)], self.mode)
+            .correlate(self.flags & code::CORRELATE != 0)
+            .filters_per_batch(self.flags & code::FILTERS_PER_BATCH != 0)
+            .filters(self.filter_count.max(1))
+            .filter_stride(self.filter_out_stride as isize)
     }
 }
 

@@ -112,9 +112,9 @@ fn contradictions_are_refused_with_their_cause() {
         (|each| each.lengths.push(2), invalid, "no input stride"),
         (|each| each.precision = 0, invalid, "precision"),
         (|each| each.kinds = vec![Kind::Dct2], invalid, "2 axes but 1 kinds"),
-        (|each| each.kinds = vec![Kind::Dct2, Kind::Dft], unsupported, "do not mix"),
+        (|each| each.options = WHOLE_SPECTRUM, unsupported, "between real and complex"),
         (|each| (each.lengths, each.kinds) = (vec![1], vec![Kind::Dct1]), invalid, "DCT-I"),
-        (|each| each.sides[OUTPUT].storage = Some(Scalar::U8), unsupported, "real data only"),
+        (|each| each.sides[OUTPUT].centred = vec![2], invalid, "output axis 2 is centred"),
         (
             |each| (each.sides[INPUT].storage, each.sides[INPUT].callback) = (Some(Scalar::F16), callback()),
             unsupported,
@@ -123,7 +123,7 @@ fn contradictions_are_refused_with_their_cause() {
         (|each| each.batch = repeat(2, 32, 0), invalid, "collide"),
         (|each| each.set_strides(OUTPUT, vec![1, 7]), invalid, "collide"),
         (|each| each.batch.count = u64::MAX, unsupported, "2^48 points"),
-        (|each| each.batch = repeat(2, u64::MAX, 32), unsupported, "2^48 bytes"),
+        (|each| each.batch = repeat(2, 1 << 63, 32), unsupported, "2^48 bytes"),
         (
             |each| (each.batch, each.sides[INPUT].callback) = (repeat(2, (1 << 32) - 31, 32), callback()),
             unsupported,

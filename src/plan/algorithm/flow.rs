@@ -2,11 +2,12 @@
 
 use super::callers::Callers;
 use super::dft::Speller;
+use super::edges::{centres_by_signs, surround};
 use super::recipe::{Level, Method};
 use super::shape::{Dim, End, Field, Shape, Sizes};
-use super::stage::{hoist_digits, inverted, Stage, Step};
-use super::trigonometric::{around, inner_dft, inverse_kind};
-use crate::problem::{Domain, Kind, Layout, Loop, Placement, Problem, Usage, Window};
+use super::stage::{hoist_digits, inverted, Order, Stage, Step};
+use super::trigonometric::{around, inner_dft, inverse_kind, orthonormal, part_by_part};
+use crate::problem::{Domain, Kind, Layout, Loop, Problem, Role, Usage, Window};
 
 pub struct Flow {
     pub input: Shape,
@@ -68,31 +69,31 @@ fn input_shape(problem: &Problem) -> Shape {
     Shape { extents: extents.ordered_by(&strides), field }
 }
 
-/// Whether the spectrum holds only length/2 + 1 bins of the axis.
-fn is_halved(problem: &Problem, axis: usize) -> bool {
-    axis == 0 && problem.domain != Domain::Complex && !problem.is_trigonometric()
-}
-
-/// The problem's DFTs in forward order: a halved axis first, and the others as they lie in the input.
+/// The problem's DFTs in forward order: cosine and sine kinds while real data is still real, then a halved axis,
+/// and otherwise as they lie in the input.
 pub fn dfts(problem: &Problem, usage: Usage) -> Vec<Dft> {
     let extents = input_shape(problem).extents;
     let place = |axis| extents.dims().position(|dim| dim == Dim::numbered(axis)).unwrap_or(0);
+    let (is_halved, is_dft) =
+        (|axis| problem.halved_axis == Some(axis), |axis: usize| problem.axes[axis].kind == Kind::Dft);
     let mut order: Vec<usize> = (0..problem.axes.len()).collect();
-    order.sort_by_key(|&axis| (!is_halved(problem, axis), place(axis)));
-    let ways: &[bool] = match problem.is_trigonometric() {
-        true if problem.works_in_spectrum() => &[false, true],
-        true => &[usage.backward],
-        false => &[false],
+    order.sort_by_key(|&axis| (is_dft(axis), !is_halved(axis), place(axis)));
+    let ways = |axis| match is_dft(axis) {
+        true => vec![false],
+        false if problem.works_in_spectrum() => vec![false, true],
+        false => vec![usage.backward || problem.domain == Domain::HermitianToReal],
     };
     let dft = |axis: usize, is_way_back: bool| {
         let (own, points) = (problem.axes[axis].kind, problem.axes[axis].length);
         let kind = if is_way_back { inverse_kind(own) } else { own };
-        let (field, length) =
-            if is_halved(problem, axis) { (Field::Real, points) } else { inner_dft(kind, points) };
+        let (field, length) = if is_halved(axis) { (Field::Real, points) } else { inner_dft(kind, points) };
         let neighbours = extents.iter().take(place(axis)).collect::<Sizes>().product();
         Dft { axis, field, length, neighbours, kind, is_way_back }
     };
-    order.into_iter().flat_map(|axis| ways.iter().map(move |&is_way_back| dft(axis, is_way_back))).collect()
+    order
+        .into_iter()
+        .flat_map(|axis| ways(axis).into_iter().map(move |is_way_back| dft(axis, is_way_back)))
+        .collect()
 }
 
 impl Flow {
@@ -115,12 +116,8 @@ impl Flow {
             |stage| matches!(stage, Stage::Digits(digits) if digits.level == Level::Passes),
         );
         add_launch_factors(&mut steps, problem);
-        // An empty phase can be a pass that only copies, and so only calls the callback.
         let callers = Callers::of(problem);
-        for end in End::BOTH.into_iter().filter(|&end| callers.may_stand_alone(end)) {
-            steps.insert(end.of(0, steps.len()), Step::Boundary);
-        }
-        Self { input: input_shape(problem), steps, callers }
+        Self { input: input_shape(problem), steps: surround(steps, problem, callers), callers }
     }
 
     /// The steps between one boundary and the next. A pass is one or more of them.
@@ -132,12 +129,25 @@ impl Flow {
 fn spell_axes(problem: &Problem, dfts: &[Dft], methods: &[Method]) -> Vec<AxisSteps> {
     let mut speller = Speller { dims_used: problem.axes.len() + problem.loops.len() };
     let mut axes: Vec<AxisSteps> = vec![];
+    // Where no axis is halved, real data turns complex at the first DFT.
+    let is_whole =
+        problem.halved_axis.is_none() && Role::BOTH.into_iter().any(|role| problem.domain.is_hermitian(role));
+    let turns_complex = dfts.iter().find(|dft| is_whole && dft.kind == Kind::Dft).map(|dft| dft.axis);
     for (dft, method) in dfts.iter().zip(methods) {
         let (number, dim, length) = (dft.axis, Dim::numbered(dft.axis), problem.axes[dft.axis].length);
-        let bins = if is_halved(problem, number) { length / 2 + 1 } else { length };
+        let bins = if problem.halved_axis == Some(number) { length / 2 + 1 } else { length };
         let begun = axes.pop_if(|axis| axis.number == number);
         let mut axis = begun.unwrap_or(AxisSteps { number, forward: vec![], backward: vec![], bins });
-        let steps = around(speller.dft(dim, method), dft.kind, dim, length);
+        let mut steps = around(speller.dft(dim, method), dft.kind, dim, length);
+        if problem.orthonormal {
+            steps = orthonormal(steps, dft.kind, dim, length);
+        }
+        if problem.domain == Domain::Complex && dft.kind != Kind::Dft {
+            steps = part_by_part(steps);
+        }
+        if turns_complex == Some(number) {
+            steps.insert(0, Step::Load(Stage::Real { imaginary: false }));
+        }
         if dft.is_way_back {
             axis.backward = steps;
         } else {
@@ -149,9 +159,18 @@ fn spell_axes(problem: &Problem, dfts: &[Dft], methods: &[Method]) -> Vec<AxisSt
     axes
 }
 
-fn window(number: usize, extent: u64, placement: Placement) -> Option<Stage> {
-    let window = placement.window;
-    (window != Window::first(extent)).then_some(Stage::Window { dim: Dim::numbered(number), extent, window })
+/// The stages between what a side holds of an axis and its `extent` indices, listed from memory inwards.
+fn placing(
+    problem: &Problem,
+    role: Role,
+    number: usize,
+    extent: u64,
+) -> impl DoubleEndedIterator<Item = Stage> {
+    let (dim, window) = (Dim::numbered(number), problem.axes[number].placement(role).window);
+    let is_partial = window != Window::first(extent) && problem.blocks.is_none();
+    let is_shifted = problem.side(role).centred.contains(&number) && !centres_by_signs(problem, number);
+    let shift = is_shifted.then_some(Stage::Reorder { dim, extent, order: Order::Centred });
+    is_partial.then_some(Stage::Window { dim, extent, window }).into_iter().chain(shift)
 }
 
 /// An axis is padded just before its transform and cropped just after, so lines of zeros never exist.
@@ -161,9 +180,9 @@ fn one_way(problem: &Problem, steps: &AxisSteps, backward: bool) -> Vec<Step> {
         true => (steps.bins, &steps.backward, axis.length),
         false => (axis.length, &steps.forward, steps.bins),
     };
-    let pad = window(steps.number, from, axis.input).map(Step::Load);
-    let crop = window(steps.number, to, axis.output).map(Step::Store);
-    pad.into_iter().chain(middle.iter().cloned()).chain(crop).collect()
+    let pad = placing(problem, Role::Input, steps.number, from).map(Step::Load);
+    let crop = placing(problem, Role::Output, steps.number, to).rev().map(Step::Store);
+    pad.chain(middle.iter().cloned()).chain(crop).collect()
 }
 
 /// Forward, the work in the spectrum, and backward: a circular convolution is IDFT(DFT(x) DFT(filter)).
@@ -171,9 +190,9 @@ fn there_and_back(problem: &Problem, axes: &[AxisSteps]) -> Vec<Step> {
     let (mut there, mut back) = (vec![], vec![]);
     for steps in axes {
         let axis = &problem.axes[steps.number];
-        let pad = window(steps.number, axis.length, axis.input).map(Step::Load);
-        there.push(pad.into_iter().chain(steps.forward.iter().cloned()).collect::<Vec<_>>());
-        let crop = window(steps.number, axis.length, axis.output).map(Step::Store);
+        let pad = placing(problem, Role::Input, steps.number, axis.length).map(Step::Load);
+        there.push(pad.chain(steps.forward.iter().cloned()).collect::<Vec<_>>());
+        let crop = placing(problem, Role::Output, steps.number, axis.length).rev().map(Step::Store);
         back.insert(0, steps.backward.iter().cloned().chain(crop).collect::<Vec<_>>());
     }
     let (mut there, mut back) = (there.join(&Step::Boundary), back.join(&Step::Boundary));
@@ -199,7 +218,13 @@ fn there_and_back(problem: &Problem, axes: &[AxisSteps]) -> Vec<Step> {
     }
     let reads = (0..axes.len()).map(Dim::numbered).collect();
     let mixes_channels = convolution.is_some_and(|c| c.channels.count > 1);
-    there.push(Step::Load(Stage::Spectrum { through, reads, mixes_channels }));
+    let has_energies = problem.has_energies;
+    there.push(Step::Load(Stage::Spectrum { through, reads, mixes_channels, has_energies }));
+    let mut first = back.iter().take_while(|step| has_energies && !matches!(step, Step::Butterfly { .. }));
+    if let Some(at) = first.position(|step| matches!(step, Step::Load(Stage::Untangle { .. }))) {
+        // Without a round of its own, untangling would count each bin twice.
+        back.insert(at + 1, Step::Exchange);
+    }
     [there, back].concat()
 }
 
@@ -213,7 +238,7 @@ fn add_launch_factors(steps: &mut Vec<Step>, problem: &Problem) {
         steps.iter().rev().take_while(|step| matches!(step, Step::Store(stage) if only_moves(stage)));
     let end = steps.len() - trailing.count();
     steps.insert(end, Step::Store(Stage::Scale));
-    if problem.domain == Domain::Complex && !problem.works_in_spectrum() {
+    if problem.only_direction().is_none() && !problem.is_directional() {
         steps.insert(end, Step::Store(Stage::Orient));
         let start =
             steps.iter().take_while(|step| matches!(step, Step::Load(stage) if only_moves(stage))).count();

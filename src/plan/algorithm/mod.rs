@@ -3,6 +3,7 @@
 
 pub mod callers;
 mod dft;
+pub mod edges;
 pub mod flow;
 pub mod recipe;
 pub mod shape;

@@ -14,8 +14,14 @@ impl Dim {
     pub const LINE: Self = Self(3);
     /// The place of a slab in a ring of scratch.
     pub const RING: Self = Self(4);
+    /// The real and the imaginary part, while a cosine or sine kind takes them apart.
+    pub const PART: Self = Self(5);
+    /// The blocks of overlap-save.
+    pub const BLOCK: Self = Self(6);
+    /// A frame's place in the group that is summed first. The frames' loop then counts the groups.
+    pub const TERM: Self = Self(7);
     /// Axes, then loops, then digits are numbered from here.
-    const FIRST_FREE: usize = 5;
+    const FIRST_FREE: usize = 8;
 
     pub fn numbered(number: usize) -> Self {
         Self(Self::FIRST_FREE + number)

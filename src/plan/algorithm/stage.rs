@@ -7,7 +7,7 @@
 use super::recipe::Level;
 use super::shape::{Dim, Field, Shape, Sizes};
 use super::table::Constants;
-use crate::problem::Window;
+use crate::problem::{Measure, Role, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -16,6 +16,8 @@ pub enum Order {
     EvensThenOdds,
     /// Even indices stay; odd ones are mirrored.
     OddsMirrored,
+    /// Outer has index 0 in the middle.
+    Centred,
 }
 
 /// The way that data goes through a stage: inwards in a load, and outwards in a store.
@@ -71,8 +73,45 @@ pub enum Factor {
     },
 }
 
+/// What a caller asks of a side's elements. These stages stay outermost, where every index is whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// A negative stride.
+    Flip {
+        dim: Dim,
+        extent: u64,
+    },
+    /// Negates the odd indices, which centres the other side.
+    Signs {
+        dim: Dim,
+    },
+    Taper {
+        role: Role,
+        axis: usize,
+    },
+    Function(Role),
+    /// A store only. Outer is real.
+    Measure(Measure),
+}
+
+/// Outer has `frames` along `dim`. Inner has the sum of each `group` of them, in which each frame starts `hop`
+/// indices of `axis` after the one before. Along `axis`, outer has `length` indices and inner `extent`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sum {
+    pub dim: Dim,
+    pub frames: u64,
+    pub group: u64,
+    pub axis: Dim,
+    pub hop: u64,
+    pub length: u64,
+    pub extent: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stage {
+    Edge(Edge),
+    /// A load only.
+    Sum(Sum),
     Digits(Digits),
     /// Outer holds part of inner's `extent` indices; the rest is zero or dropped.
     Window {
@@ -135,6 +174,8 @@ pub enum Stage {
         through: Vec<Stage>,
         reads: Vec<Dim>,
         mixes_channels: bool,
+        /// Each item of the round also stores the energy of its bins.
+        has_energies: bool,
     },
     Multiply {
         factor: Factor,
@@ -144,6 +185,12 @@ pub enum Stage {
     PowerOfTwo {
         power: i32,
         only_at: Option<(Dim, u64)>,
+    },
+    /// Times √2 at one index of a dimension, or divided by it.
+    RootOfTwo {
+        dim: Dim,
+        index: u64,
+        divides: bool,
     },
     Conjugate,
     /// Negates the odd indices.
@@ -177,6 +224,8 @@ impl Stage {
     pub fn moved_dim(&self) -> Option<Dim> {
         match *self {
             Self::Digits(Digits { dim, .. })
+            | Self::Edge(Edge::Flip { dim, .. })
+            | Self::Sum(Sum { dim, .. })
             | Self::Window { dim, .. }
             | Self::Reorder { dim, .. }
             | Self::Pairs { dim, .. }
@@ -187,6 +236,8 @@ impl Stage {
             | Self::Broadcast { dim, .. } => Some(dim),
             Self::Spectrum { mixes_channels, .. } => mixes_channels.then_some(Dim::CHANNEL),
             Self::Real { .. }
+            | Self::Edge(_)
+            | Self::RootOfTwo { .. }
             | Self::Multiply { .. }
             | Self::PowerOfTwo { .. }
             | Self::Conjugate
@@ -196,13 +247,24 @@ impl Stage {
         }
     }
 
+    /// `moved_dim`, and the axis along which a sum's frames overlap.
+    pub fn moved_dims(&self) -> impl Iterator<Item = Dim> {
+        let axis = if let Self::Sum(Sum { axis, hop: 1.., .. }) = *self { Some(axis) } else { None };
+        self.moved_dim().into_iter().chain(axis)
+    }
+
     /// Whether the stage moves elements along `dim`, makes it, or removes it.
     pub fn rearranges(&self, dim: Dim) -> bool {
-        self.moved_dim() == Some(dim) || matches!(self, Self::Digits(digits) if digits.extents.contains(dim))
+        self.moved_dims().any(|own| own == dim)
+            || matches!(self, Self::Digits(digits) if digits.extents.contains(dim))
+    }
+
+    pub fn has_energies(&self) -> bool {
+        matches!(self, Self::Spectrum { has_energies: true, .. })
     }
 
     pub fn is_pointwise(&self) -> bool {
-        self.moved_dim().is_none() && !matches!(self, Self::Real { .. })
+        self.moved_dim().is_none() && !matches!(self, Self::Real { .. } | Self::Edge(Edge::Measure(_)))
     }
 
     /// Whether each inner element is at most one outer element.
@@ -224,7 +286,11 @@ impl Stage {
                 }
                 Self::Hermitian { low_digit: Some((own, _)), .. }
                 | Self::PowerOfTwo { only_at: Some((own, _)), .. }
+                | Self::RootOfTwo { dim: own, .. }
+                | Self::Edge(Edge::Signs { dim: own })
                 | Self::Alternate { dim: own } => *own == dim,
+                Self::Edge(Edge::Taper { axis, .. }) => Dim::numbered(*axis) == dim,
+                Self::Edge(Edge::Function(_)) => true,
                 _ => false,
             }
     }
@@ -241,6 +307,13 @@ impl Stage {
             Self::Untangle { dim, pairs, inverse } => shape.extents.set(dim, pairs + u64::from(!inverse)),
             Self::RaderOrder { dim, prime, .. } => resize(dim, prime, prime - 1),
             Self::Broadcast { dim, count, .. } => shape.extents.set(dim, count),
+            Self::Edge(Edge::Measure(_)) => shape.field = Field::Real,
+            Self::Sum(Sum { dim, frames, group, axis, hop, length, extent }) => {
+                resize(dim, frames, frames.div_ceil(group));
+                if hop > 0 {
+                    resize(axis, length, extent);
+                }
+            }
             Self::Digits(ref digits) => {
                 let whole = Sizes(vec![(digits.dim, digits.extent)]);
                 let (old, new) = if inward { (&whole, &digits.extents) } else { (&digits.extents, &whole) };
@@ -258,7 +331,10 @@ impl Stage {
 
     /// The stage that undoes this one when it stands on the other side of the butterflies.
     pub fn inverted(mut self) -> Self {
-        if let Self::Multiply { conjugate: flag, .. } | Self::Untangle { inverse: flag, .. } = &mut self {
+        if let Self::Multiply { conjugate: flag, .. }
+        | Self::Untangle { inverse: flag, .. }
+        | Self::RootOfTwo { divides: flag, .. } = &mut self
+        {
             *flag = !*flag;
         }
         self
@@ -291,7 +367,7 @@ pub fn inverted(steps: &[Step]) -> Vec<Step> {
 }
 
 /// Moves the chosen splits to the front and joins to the back where nothing between needs the whole index.
-/// The shape then stays the same from round to round, so each can work in place.
+/// The shape then stays the same from round to round, so each can work in place. They stay inside the edges.
 pub fn hoist_digits(steps: &mut [Step], chosen: impl Fn(&Stage) -> bool) {
     let blocked = |stage: &Stage, others: &[Step]| {
         let mut dims: Vec<Dim> = stage.moved_dim().into_iter().collect();
@@ -300,15 +376,19 @@ pub fn hoist_digits(steps: &mut [Step], chosen: impl Fn(&Stage) -> bool) {
         }
         others.iter().any(|other| dims.iter().any(|&dim| other.involves(dim)))
     };
-    let mut front = 0;
-    for at in 0..steps.len() {
+    let is_edge = |step: &Step| matches!(step.stage(), Some(Stage::Edge(_)));
+    let loads = steps.iter().take_while(|step| matches!(step, Step::Load(_))).count();
+    let start = steps[..loads].iter().rposition(is_edge).map_or(0, |last| last + 1);
+    let mut front = start;
+    for at in start..steps.len() {
         if matches!(&steps[at], Step::Load(stage) if chosen(stage) && !blocked(stage, &steps[front..at])) {
             steps[front..=at].rotate_right(1);
             front += 1;
         }
     }
-    let mut back = steps.len();
-    for at in (0..steps.len()).rev() {
+    let stores = steps.len() - steps.iter().rev().take_while(|step| matches!(step, Step::Store(_))).count();
+    let mut back = steps[stores..].iter().position(is_edge).map_or(steps.len(), |first| stores + first);
+    for at in (0..back).rev() {
         if matches!(&steps[at], Step::Store(stage) if chosen(stage) && !blocked(stage, &steps[at + 1..back]))
         {
             steps[at..back].rotate_left(1);

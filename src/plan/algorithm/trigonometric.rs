@@ -100,3 +100,25 @@ pub fn around(dft: Vec<Step>, kind: Kind, dim: Dim, n: u64) -> Vec<Step> {
     };
     before.into_iter().map(Load).chain(middle).chain(after.into_iter().map(Store)).collect()
 }
+
+/// Weighs the end points that lie on a mirror line of the period, which leaves an orthogonal matrix.
+pub fn orthonormal(steps: Vec<Step>, kind: Kind, dim: Dim, n: u64) -> Vec<Step> {
+    let (inputs, outputs): (&[u64], &[u64]) = match kind {
+        Kind::Dct1 => (&[0, n - 1], &[0, n - 1]),
+        Kind::Dct2 => (&[], &[0]),
+        Kind::Dct3 => (&[0], &[]),
+        Kind::Dst2 => (&[], &[n - 1]),
+        Kind::Dst3 => (&[n - 1], &[]),
+        Kind::Dft | Kind::Dct4 | Kind::Dst1 | Kind::Dst4 => (&[], &[]),
+    };
+    let before = inputs.iter().map(|&index| Step::Load(Stage::RootOfTwo { dim, index, divides: false }));
+    let after = outputs.iter().map(|&index| Step::Store(Stage::RootOfTwo { dim, index, divides: true }));
+    before.chain(steps).chain(after).collect()
+}
+
+/// Runs a real transform on the real and on the imaginary parts of complex data.
+pub fn part_by_part(steps: Vec<Step>) -> Vec<Step> {
+    let parts = Stage::Pairs { dim: Dim::PART, pairs: 1 };
+    [vec![Step::Store(parts.clone()), Step::Boundary], steps, vec![Step::Boundary, Step::Load(parts)]]
+        .concat()
+}

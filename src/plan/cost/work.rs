@@ -8,7 +8,7 @@ use super::traffic::Traffic;
 use crate::device::amount::Amount::{self, *};
 use crate::device::amount::{Entries, Resource, AMOUNTS, RESOURCES};
 use crate::plan::algorithm::shape::{Shape, Sizes};
-use crate::plan::algorithm::stage::{Factor, Stage};
+use crate::plan::algorithm::stage::{Edge, Factor, Stage};
 use crate::plan::launch::geometry::Geometry;
 use crate::plan::launch::limits::Limits;
 use crate::plan::launch::tile::{Holding, Needs};
@@ -157,6 +157,8 @@ impl ItemWork {
                     work.permuted += values;
                     (0.0, 0.0)
                 }
+                Stage::Edge(Edge::Taper { .. }) => (SCALE_PRODUCTS * values, values),
+                Stage::Edge(Edge::Measure(_) | Edge::Function(_)) => (values, 0.0),
                 Stage::Scale | Stage::Orient => (SCALE_PRODUCTS * values, 0.0),
                 _ => (0.0, 0.0),
             };

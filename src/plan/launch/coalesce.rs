@@ -70,7 +70,9 @@ impl Edge<'_> {
             Stage::Hermitian { low_digit: Some((digit, _)), .. } => *digit == nearest,
             // The cache gathers strided loads, but strided stores each reach memory on their own.
             Stage::Reorder { order, .. } => {
-                self.end == End::Sink && *order != Order::Reversed && is_nearest(stage)
+                self.end == End::Sink
+                    && !matches!(order, Order::Reversed | Order::Centred)
+                    && is_nearest(stage)
             }
             _ => false,
         };
@@ -104,6 +106,7 @@ impl Edge<'_> {
                     | Stage::Real { .. }
                     | Stage::Multiply { .. }
                     | Stage::Spectrum { .. }
+                    | Stage::Sum(_)
             )
         };
         let needed = self.stages.iter().rposition(|stage| loops.dims().any(|dim| stage.rearranges(dim)));

@@ -14,7 +14,7 @@ use crate::plan::algorithm::stage::Stage;
 fn needs_no_guard(stage: &Stage) -> bool {
     match stage {
         Stage::Digits(digits) => digits.extents.product() == digits.extent,
-        Stage::Reorder { .. } | Stage::Real { .. } | Stage::Pairs { .. } => true,
+        Stage::Edge(_) | Stage::Reorder { .. } | Stage::Real { .. } | Stage::Pairs { .. } => true,
         Stage::Spectrum { .. } => false,
         _ => stage.is_pointwise(),
     }

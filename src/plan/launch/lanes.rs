@@ -13,16 +13,14 @@ const BYTES_PER_CALLED_POINT: u64 = 32;
 
 /// 1 on a GPU.
 pub fn lanes(problem: &Problem, device: &Device) -> u64 {
-    let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
-    let points = problem.axes.iter().map(|axis| axis.length).chain(counts).fold(1, u64::saturating_mul);
     let needs_one_lane = |callback: &Callback| {
-        points < device.local_bytes / BYTES_PER_CALLED_POINT
+        problem.points() < device.local_bytes / BYTES_PER_CALLED_POINT
             || problem.texts_within(&callback.code).any(|text| text.synchronises)
     };
     let mut callbacks = problem.input.callback.iter().chain(&problem.output.callback);
     let lanes = match device.cpu_lanes {
-        // A spectrum function takes one value.
-        Some(_) if problem.function.is_some() || callbacks.any(needs_one_lane) => 1,
+        // A spectrum or element function takes one value.
+        Some(_) if problem.functions().next().is_some() || callbacks.any(needs_one_lane) => 1,
         Some(floats) if problem.precision == Precision::Double => floats / 2,
         Some(floats) => floats,
         None => 1,

@@ -38,9 +38,7 @@ fn batch_divisor(problem: &Problem, device: &Device) -> u64 {
 
 /// Of the whole batch, as complex numbers.
 pub fn data_bytes(problem: &Problem) -> u64 {
-    let counts = problem.loops.iter().chain([&problem.batch]).map(|own| own.count);
-    let lengths = problem.axes.iter().map(|axis| axis.length);
-    lengths.chain(counts).fold(2 * problem.precision.bytes(), u64::saturating_mul)
+    problem.points().saturating_mul(2 * problem.precision.bytes())
 }
 
 /// A batch is divided to keep its scratch within this, where one transform does.
@@ -85,7 +83,7 @@ impl<'a> Limits<'a> {
         let group_size = match device.cpu_lanes {
             Some(_) => 1,
             // Not every work-item calls it equally often.
-            None if problem.function.as_ref().is_some_and(|function| waits(&function.code)) => 1,
+            None if problem.functions().any(|function| waits(&function.code)) => 1,
             None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
             None => device.group_size,
         };

@@ -20,6 +20,15 @@ pub struct ScratchNeeds {
     most: u64,
     /// The batch and each of its parts are multiples of this.
     pub batch_multiple: u64,
+    pub energy_terms: Option<EnergyTerms>,
+}
+
+/// The reals that add up to the energies. They lie in the first region, behind its data. Both counts are in reals,
+/// and for one value of the batch.
+#[derive(Clone, Copy, Debug)]
+pub struct EnergyTerms {
+    pub behind: u64,
+    pub count: u64,
 }
 
 pub struct ScratchLayout {
@@ -33,6 +42,12 @@ pub struct ScratchLayout {
 impl ScratchNeeds {
     pub fn new(route: &Route, launches: &[LaunchPlan], limits: &Limits) -> Self {
         let mut each = [0, 1, RING_REGION].map(|region| route.region_bytes(region, Dim::BATCH));
+        let mut rounds = launches.iter().flat_map(|launch| &launch.passes).flat_map(|own| &own.pass.rounds);
+        let real_bytes = limits.complex_bytes / 2;
+        let energy_terms = rounds
+            .find_map(|round| round.energy_terms())
+            .map(|terms| EnergyTerms { behind: each[0] / real_bytes, count: terms.product_for(1) });
+        each[0] = each[0].saturating_add(energy_terms.map_or(0, |terms| terms.count * real_bytes));
         let (growing, mut ring_bytes) = (each[0].saturating_add(each[1]), 0);
         for trail in launches.iter().filter_map(|launch| launch.trail.as_ref()) {
             if let Some(ring) = trail.ring {
@@ -48,7 +63,13 @@ impl ScratchNeeds {
         let most = if route.may_divide_batch() { most } else { u64::MAX };
         let passes = launches.iter().flat_map(|launch| &launch.passes);
         let batch_multiple = passes.filter_map(|pass| pass.batch_multiple()).fold(1, lcm);
-        Self { each, ring_bytes, most: (most / batch_multiple).max(1) * batch_multiple, batch_multiple }
+        Self {
+            each,
+            ring_bytes,
+            most: (most / batch_multiple).max(1) * batch_multiple,
+            batch_multiple,
+            energy_terms,
+        }
     }
 
     pub fn has_two_regions(&self) -> bool {

@@ -37,7 +37,7 @@ impl Occupancy {
                     stage.reshape(&mut shape, Way::Inwards);
                 }
                 Stage::Digits(digits) => rearranged.extend(digits.extents.dims()),
-                _ => rearranged.extend(stage.moved_dim()),
+                _ => rearranged.extend(stage.moved_dims()),
             }
         }
         Self {

@@ -60,6 +60,11 @@ impl Round {
         View::through(strides, self.stages_from(end))
     }
 
+    /// The dimensions that number the items of all lines, if each of them stores an energy.
+    pub fn energy_terms(&self) -> Option<Sizes> {
+        self.stages().any(Stage::has_energies).then(|| self.items(&Sizes::default()))
+    }
+
     pub fn butterflies(&self) -> usize {
         self.core.iter().filter(|step| step.stage().is_none()).count()
     }
@@ -93,6 +98,12 @@ fn take_round(input: &Shape, rest: &mut &[&Step]) -> (Round, bool) {
     let mut shape = input.clone();
     let (mut loads, mut core, mut stores, mut held) = (vec![], vec![], vec![], None);
     while let [Step::Load(stage), later @ ..] = *rest {
+        // A load that sums would repeat the loads before it for each of its terms.
+        if matches!(stage, Stage::Sum(_))
+            && !loads.iter().all(|load| matches!(load, Stage::Digits(_) | Stage::Broadcast { .. }))
+        {
+            break;
+        }
         stage.reshape(&mut shape, Way::Inwards);
         loads.push(stage.clone());
         *rest = later;
@@ -146,7 +157,7 @@ impl View {
                     view.strides.set(dim, 2 * stride);
                     view.inexact.push(dim);
                 }
-                _ => view.inexact.push(dim),
+                _ => view.inexact.extend(stage.moved_dims()),
             }
         }
         view

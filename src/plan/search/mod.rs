@@ -7,6 +7,7 @@
 mod chooser;
 mod cuts;
 mod descent;
+mod fast_length;
 mod grouping;
 mod groups;
 mod runners_up;
@@ -27,6 +28,7 @@ use crate::problem::{Aliasing, Domain, Problem, Usage};
 use descent::Descent;
 use grouping::{Grouper, Trailing};
 
+pub use fast_length::fast_length;
 #[cfg(any(test, feature = "tuning"))]
 pub use runners_up::estimates;
 

@@ -108,7 +108,11 @@ impl Rig {
         };
         let spectra_bytes = self.problem.spans().spectra_bytes;
         let spectra = (spectra_bytes > 0).then(|| random(&self.spectra, spectra_bytes)).transpose()?;
-        Ok(Attached { spectra, ..Attached::default() })
+        let slots = self.problem.slots().map(|(slot, bytes)| {
+            let pattern = Pattern::new(Scalar::native(self.problem.precision), bytes, bytes);
+            Ok((slot, random(&pattern, bytes)?))
+        });
+        Ok(Attached { spectra, slots: slots.collect::<Result<_>>()?, ..Attached::default() })
     }
 
     fn typical(&self) -> f64 {

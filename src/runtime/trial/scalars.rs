@@ -1,7 +1,7 @@
 //! Stored scalars as numbers on the host.
 
 use bytemuck::{bytes_of, pod_read_unaligned, Pod};
-use half::f16;
+use half::{bf16, f16};
 
 use crate::problem::Scalar;
 
@@ -45,6 +45,8 @@ stored! {
     f32: |value| value as f32;
     f64: |value| value;
     u8: |value| value.round_ties_even() as u8;
+    bf16: |value| bf16::from_f64(value);
+    i8: |value| value.round_ties_even() as i8;
     u16: |value| value.round_ties_even() as u16;
     i16: |value| value.round_ties_even() as i16;
 }
@@ -67,6 +69,8 @@ impl Coding {
             Scalar::F32 => Self::float::<f32>(f32::EPSILON.into()),
             Scalar::F64 => Self::float::<f64>(f64::EPSILON),
             Scalar::U8 => Self::integer::<u8>(),
+            Scalar::Bf16 => Self::float::<bf16>(bf16::EPSILON.into()),
+            Scalar::I8 => Self::integer::<i8>(),
             Scalar::U16 => Self::integer::<u16>(),
             Scalar::I16 => Self::integer::<i16>(),
         }

@@ -1,7 +1,5 @@
 //! The transforms that `check` runs. Lengths are chosen so that the planner reaches for each family.
 
-use clap::Parser;
-
 use crate::transform::{Extra, Transform};
 
 pub struct Case {
@@ -25,13 +23,7 @@ impl Case {
     }
 
     pub fn transform(&self) -> Transform {
-        #[derive(Parser)]
-        #[command(no_binary_name = true)]
-        struct Arguments {
-            #[command(flatten)]
-            transform: Transform,
-        }
-        Transform { extra: self.extra, ..Arguments::parse_from(self.arguments.split(' ')).transform }
+        Transform { extra: self.extra, ..Transform::parse(self.arguments) }
     }
 }
 
@@ -87,6 +79,17 @@ pub const CASES: &[Case] = &[
     full("float under double", "128 --double --batch 19 --storage float"),
     full("16-bit unsigned input", "96 --kind r2c --batch 19 --storage u16"),
     full("16-bit signed output", "96 --kind c2r --batch 19 --storage s16"),
+    full("complex 8-bit input", "128 --batch 19 --storage s8"),
+    full("bfloat16 storage", "96 --kind r2c --batch 19 --storage bfloat16"),
+    full("periodic and wall axes", "12x10 --last-kind dct2 --batch 3 --ortho"),
+    full("whole spectrum, centred", "15x8 --kind r2c --in-place --whole --centre"),
+    full("spectrogram", "256 --kind r2c --batch 19 --taper --hop 64 --measure decibels"),
+    full("element function", "100 --batch 19 --in-place --measure magnitude --element-function"),
+    full("Welch's method", "128 --kind r2c --batch 300 --taper --hop 64 --measure power --sum"),
+    full("overlap-add", "128 --kind c2r --batch 19 --taper --hop 32"),
+    full("taps, overlap-save", "20000 --kind r2c --taps 129"),
+    full("particle-mesh step", "24x20x18 --kind r2c --convolve --energy"),
+    full("taps, 2D", "60x40 --taps 7x9 --mode full"),
 ];
 
 #[cfg(test)]

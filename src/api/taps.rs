@@ -1,0 +1,104 @@
+//! From a filter's taps to the spectra that its plan reads.
+//!
+//! The first job after new taps queues their transform ahead of itself, into a new buffer, so nothing blocks and
+//! earlier jobs keep their spectra. No queue waits for another: while that transform is under way, a job on another
+//! queue makes the spectra again.
+
+use opencl3::memory::Buffer;
+
+use super::element::{Element, ElementType};
+use super::job::{Data, Job};
+use super::plan::{Plan, Taps};
+use crate::error::{ensure, failure, Result};
+use crate::problem::buffers::check_size;
+use crate::problem::{Domain, Role, Scalar};
+use crate::runtime::cl::{self, Event, Handle};
+use crate::runtime::{lock, Attachment, Events, Wanted};
+
+const NAME: &str = "the buffer of taps";
+
+impl Plan {
+    /// The taps of the transform's [`Filter`](crate::Filter), which gives their layout. The next job reads them,
+    /// after what it waits for, and a later one may. So after a change to the buffer, set it again. That compiles
+    /// nothing.
+    pub fn set_taps<T: Element>(&mut self, taps: &Buffer<T>) -> Result<()> {
+        self.check_taps_type(T::TYPE)?;
+        self.attach_taps(taps.into())
+    }
+
+    /// As [`set_taps`](Self::set_taps), with a copy of a slice that holds exactly the taps.
+    pub fn upload_taps<T: Element>(&mut self, taps: &[T]) -> Result<()> {
+        self.check_taps_type(T::TYPE)?;
+        let (given, wanted) = (size_of_val(taps) as u64, self.taps_bytes());
+        ensure!(given == wanted, INVALID_BUFFER_SIZE, "the slice of taps has {given} bytes, not {wanted}");
+        let buffer = cl::Buffer::constant(&self.runtime().site.shared.context, bytemuck::cast_slice(taps))?;
+        self.attach_taps(buffer.handle())
+    }
+
+    fn check_taps_type(&self, given: ElementType) -> Result<()> {
+        ensure!(self.taps.is_some(), INVALID_ARG_VALUE, "the transform has no filter");
+        let problem = &self.runtime().problem;
+        let scalar = Scalar::native(problem.precision);
+        given.check(ElementType { scalar, is_complex: problem.domain == Domain::Complex }, NAME)
+    }
+
+    fn taps_bytes(&self) -> u64 {
+        self.taps.as_ref().map_or(0, |taps| taps.plan.runtime().problem.known_bytes(Role::Input))
+    }
+
+    pub(super) fn check_taps_size(&self, taps: &Attachment) -> Result<()> {
+        check_size(NAME, taps.as_ref().bytes, self.taps_bytes().into(), "")
+    }
+
+    fn attach_taps(&mut self, taps: Handle) -> Result<()> {
+        let mut plan = self.runtime();
+        let attachment = Attachment::retain(taps, &plan.site.shared.context, NAME)?;
+        self.check_taps_size(&attachment)?;
+        let attached = plan.attached_mut();
+        (attached.taps, attached.spectra) = (Some(attachment), None);
+        Ok(())
+    }
+
+    pub(super) fn submit_filtered(
+        &self,
+        taps: &Taps,
+        queue: Handle,
+        job: &Job,
+        wanted: Wanted,
+    ) -> Result<Events> {
+        let mut under_way = lock(&taps.under_way);
+        let is_usable = match &*under_way {
+            _ if self.runtime().attached().spectra.is_none() => false,
+            Some((_, done)) if done.is_complete()? => {
+                *under_way = None;
+                true
+            }
+            Some((own, done)) => *own == queue && !done.has_failed()?,
+            None => true,
+        };
+        if !is_usable {
+            *under_way = self.make_spectra(taps, queue, job)?.map(|done| (queue, done));
+        }
+        let mut job = job.clone();
+        job.wait_list.to_mut().extend(under_way.as_ref().map(|(_, done)| done.handle()));
+        self.submit_alone(queue, &job, wanted)
+    }
+
+    fn make_spectra(&self, taps: &Taps, queue: Handle, job: &Job) -> Result<Option<Event>> {
+        let mut plan = self.runtime();
+        let source = Attachment::handle_of(plan.attached().taps.as_ref()).non_null();
+        let source =
+            source.ok_or_else(|| failure!(INVALID_OPERATION, "the filter has been given no taps"))?;
+        let (context, name) = (&plan.site.shared.context, "the spectra of the taps");
+        let buffer = cl::Buffer::uninitialised(context, plan.problem.spans().spectra_bytes);
+        let buffer = buffer.map_err(|error| error.about(name))?;
+        let spectra = Attachment::retain(buffer.handle(), context, name)?;
+        let first = taps.plan.runtime().problem.spans().behind[Role::Input] as usize;
+        let input = Data::of_handles(&[source]).offset(first);
+        let mut own = Job::new(taps.direction, input, Data::of_handles(&[buffer.handle()]));
+        own.wait_list = job.wait_list.clone();
+        let events = taps.plan.submit(queue, &own, Wanted::Last).map_err(|error| error.about("the taps"))?;
+        plan.attached_mut().spectra = Some(spectra);
+        Ok(events.last)
+    }
+}
