@@ -133,11 +133,16 @@ static void recorded_plans_are_tuned_with_stand_ins_for_callbacks(void) {
     check_nothing_held();
 }
 
+static char *first_scale_is_wrong(const char *source) {
+    static atomic_int count;
+    return strstr(source, "const real scale") && count++ == 0 ? with_wrong_scale(source) : NULL;
+}
+
 static void device_result_serves_sizes_that_were_never_timed(void) {
-    start("buffer=1048576,assembly=0", NULL);
+    start("buffer=1048576,assembly=0", first_scale_is_wrong);
     seen.last_step = 1;
     CHECK_FFT(clfftxTuneDevice(device.queue, &tuning));
-    CHECK(seen.results == 1 && seen.result.secondsAfter > 0);
+    CHECK(seen.results == 1 && seen.result.secondsAfter > 0 && seen.result.wrongCount == 1);
     CHECK(plan_says(baked(batch_of(4, 0, 50)), "origin: the planner's estimate, tuned for this device (line 1"));
 }
 

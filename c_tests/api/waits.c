@@ -38,6 +38,7 @@ static void lost_signal_gives_nan_then_a_status_then_right_results(void) {
     CHECK_CL(clEnqueueReadBuffer(device.queue, job.out[0], CL_TRUE, 0, sizeof values, values, 0, NULL, NULL));
     for (size_t at = 0; at < COUNT(values); at++) CHECK(isnan(values[at]));
     CHECK_REFUSED(enqueue_job(plan, &job, device.queue, NULL, NULL), CLFFTX_WRONG_RESULT, "waited in vain");
+    CHECK_FFT(clfftTeardown());
     run_job(plan, &job, device.queue);
     job_free(&job);
 }

@@ -95,7 +95,9 @@ impl Plan {
             Staging::new(shared.clone(), target.device)
         };
         let staging = kept.take().map_or_else(new, Ok)?;
-        action(kept.insert(staging))
+        self.runtime().watch_next();
+        action(kept.insert(staging))?;
+        self.runtime().check_alarm()
     }
 }
 

@@ -26,6 +26,10 @@ impl Alarm {
         }
     }
 
+    pub fn skip_pause(&mut self) {
+        self.last_read = None;
+    }
+
     pub fn has_rung(&mut self) -> bool {
         self.pending
             .take_if(|read| read.is_over())

@@ -7,6 +7,7 @@ use super::pool::Need;
 use super::repeat::Repeat;
 use super::request::{Events, Request, Wanted};
 use super::supply;
+use crate::device::Concession;
 use crate::error::{ensure, failure, Error, Result};
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
 use crate::problem::{Aliasing, Direction, Role, Scalar, Usage};
@@ -76,18 +77,23 @@ impl Plan {
         Ok(())
     }
 
-    fn check_alarm(&mut self) -> Result<()> {
+    /// Fails if a wait is known to have run out. No plan of this process then lets passes trail on the device.
+    pub fn check_alarm(&mut self) -> Result<()> {
         if !self.alarm.has_rung() {
             return Ok(());
         }
         self.release_resources();
-        (self.site.device.shared_cache_bytes, self.site.device.always_trails) = (0, false);
-        self.site.options.tuning_file = None;
+        self.site.target.refusals.remember(Concession::Trailing, true);
         Err(failure!(
             WRONG_RESULT,
-            "in an earlier transform, work-groups waited in vain for each other, so the plan's results since then \
-             hold NaN; this one was not queued, and later ones take a launch for each pass"
+            "work-groups waited in vain for each other, so the plan's results since then hold NaN; later \
+             transforms take a launch for each pass"
         ))
+    }
+
+    /// For a caller that will wait for the next transform, and then use `check_alarm`.
+    pub fn watch_next(&mut self) {
+        self.alarm.skip_pause();
     }
 
     fn regions(&self, buffers: &Planes<Handle>) -> Result<Planes<Region>> {

@@ -71,6 +71,8 @@ pub struct Executable {
     /// Where its choices came from, for people.
     pub origin: String,
     pub finding: Finding,
+    /// The plans before it that verification found wrong.
+    pub rejected: usize,
     pub batch: u64,
     pub launches: Vec<Launch>,
     pub scratch_bytes: u64,
@@ -104,6 +106,7 @@ impl Executable {
             device: device.clone(),
             origin: "the planner's estimate".into(),
             finding: Finding::none(),
+            rejected: 0,
             batch,
             launches: schedule.launches(batch),
             counter_bytes: schedule.counter_bytes(batch),

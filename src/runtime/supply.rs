@@ -8,23 +8,24 @@ use super::site::Site;
 use super::stored::{record, Owner, Tunings};
 use super::verify;
 use crate::device::{Adjustments, Device, Forced};
-use crate::error::{failure, Error, Result};
+use crate::error::{failure, Error, Result, Status};
 use crate::log::LogLevel;
 use crate::problem::{Problem, Scalar, Usage};
 
 pub fn executable(site: &Site, problem: &Problem, usage: Usage) -> Result<Executable> {
-    let tunings = tunings(site);
-    let executable = match tuned(site, problem, usage, &tunings) {
-        Ok(executable) => executable,
-        Err(skipped) => {
+    let mut skipped = Skipped::default();
+    let mut executable = match tuned(site, problem, usage, &mut skipped) {
+        Some(executable) => executable,
+        None => {
             let mut executable = build(site, problem, usage, &site.device)?;
-            if let Some(path) = site.options.tuning_file.as_ref().filter(|_| skipped > 0) {
-                executable.origin +=
-                    &format!(" (skipped {skipped} of the lines of {}; the log says why)", path.display());
+            if let Some(path) = site.options.tuning_file.as_ref().filter(|_| skipped.lines > 0) {
+                let (lines, path) = (skipped.lines, path.display());
+                executable.origin += &format!(" (skipped {lines} of the lines of {path}; the log says why)");
             }
             checked(site, problem, executable)?
         }
     };
+    executable.rejected += skipped.wrong;
     record::add(site, problem, usage);
     Ok(executable)
 }
@@ -70,14 +71,16 @@ pub fn adjusted(site: &Site, problem: &Problem, adjustments: Adjustments, choice
     adjustments.applied(&site.device, may_use_atomics(site, problem)).forcing(forced)
 }
 
-/// By the plan's own entry, or else by the device's. If neither works out, it gives the count of skipped lines.
-fn tuned(
-    site: &Site,
-    problem: &Problem,
-    usage: Usage,
-    tunings: &Tunings,
-) -> std::result::Result<Executable, usize> {
-    let Some(path) = site.options.tuning_file.as_ref().map(|path| path.display()) else { return Err(0) };
+/// Lines of the tuning file, and those of them whose plans were wrong.
+#[derive(Default)]
+struct Skipped {
+    lines: usize,
+    wrong: usize,
+}
+
+/// By the plan's own entry, or else by the device's.
+fn tuned(site: &Site, problem: &Problem, usage: Usage, skipped: &mut Skipped) -> Option<Executable> {
+    let (path, tunings) = (site.options.tuning_file.as_ref()?.display(), tunings(site));
     let own = tunings.for_plan(problem, usage, &site.device).and_then(|(line, entry)| {
         let plan = entry.plan.as_ref()?;
         let origin = format!("tuned for this plan at batch {}", plan.batch);
@@ -90,19 +93,22 @@ fn tuned(
             "the planner's estimate, tuned for this device".into(),
         )
     });
-    let mut skipped = tunings.skipped;
+    skipped.lines = tunings.skipped;
     for (line, device, origin) in own.into_iter().chain(general) {
         match unless_wrong(site, problem, usage, &device) {
             Ok(executable) => {
                 let origin = format!("{origin} (line {line} of {path})");
                 site.log(LogLevel::Summary, || format!("origin: {origin}"));
-                return Ok(executable.with_origin(origin));
+                return Some(executable.with_origin(origin));
             }
-            Err(error) => site.log(LogLevel::Summary, || format!("skipping line {line} of {path}: {error}")),
+            Err(error) => {
+                site.log(LogLevel::Summary, || format!("skipping line {line} of {path}: {error}"));
+                skipped.lines += 1;
+                skipped.wrong += usize::from(error.status == Status::WRONG_RESULT);
+            }
         }
-        skipped += 1;
     }
-    Err(skipped)
+    None
 }
 
 fn unless_wrong(site: &Site, problem: &Problem, usage: Usage, device: &Device) -> Result<Executable> {

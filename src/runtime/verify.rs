@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 
-use super::build::{build, schedule};
+use super::build::{build, replacement, schedule};
 use super::cache::Cache;
 use super::executable::Executable;
 use super::site::Site;
@@ -50,7 +50,16 @@ fn tolerance(problem: &Problem, factor: f64) -> f64 {
 /// This executable if it is right, else the first plainer one that is.
 pub fn right_one(site: &Site, problem: &Problem, mut executable: Executable) -> Result<Executable> {
     let mut wrong: Vec<(Arc<Schedule>, String)> = vec![];
-    while let Some(flaw) = flaw(site, problem, &mut executable)? {
+    loop {
+        let flaw = match flaw(site, problem, &mut executable) {
+            Ok(Some(flaw)) => flaw,
+            Ok(None) => break,
+            Err(error) if error.is_refusal => {
+                executable = replacement(site, problem, &executable, &error).ok_or(error)?;
+                continue;
+            }
+            Err(error) => return Err(error),
+        };
         site.log(LogLevel::Summary, || {
             format!("the plan is wrong on this driver: {flaw}; trying a plainer one")
         });
@@ -68,6 +77,7 @@ pub fn right_one(site: &Site, problem: &Problem, mut executable: Executable) -> 
         executable = plainer;
         executable.origin = "a plainer form, since the first was wrong".into();
     }
+    executable.rejected = wrong.len();
     Ok(executable)
 }
 
@@ -82,7 +92,6 @@ pub fn flaw(site: &Site, problem: &Problem, executable: &mut Executable) -> Resu
     let key = (site.target.identity.clone(), problem.with_batch(batch)?, executable.usage, kernels);
     let outcome = match OUTCOMES.get_or_make(&key, bytes, || examine(site, problem, &key.1, executable)) {
         Ok(outcome) => Outcome::clone(&outcome),
-        Err(error) if error.is_refusal => Err(error.message),
         Err(error) if lacks_means(&error) => {
             Ok(Finding::unchecked(&format!("it cannot be tried: {error}"), batch))
         }

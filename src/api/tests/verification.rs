@@ -47,6 +47,15 @@ fn a_huge_batch_is_tried_in_part_and_a_huge_transform_against_other_kernels() {
 }
 
 #[test]
+fn the_rounding_of_a_zero_bin_that_is_cropped_is_no_fault() {
+    let transform = Transform::real_to_complex(Single, &[1 << 20]).storage(Role::Input, Scalar::U16);
+    assert_eq!(
+        verified(&transform.windows(Role::Output, &[Window::new(1 << 19, 1)])).0,
+        Verdict::MatchesHost
+    );
+}
+
+#[test]
 fn a_plan_that_did_not_run_is_never_called_checked() {
     let transform = Transform::complex(Single, &[4]);
     assert_eq!(

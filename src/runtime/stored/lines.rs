@@ -52,6 +52,10 @@ pub fn update(path: &Path, change: impl FnOnce(&mut Vec<Line>) -> bool) -> io::R
     if !change(&mut lines) {
         return Ok(());
     }
+    // Transcoding loses what was not UTF-16 after all.
+    if fs::read(&path).is_ok_and(|bytes| matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])) {
+        fs::copy(&path, beside(&path, ".old"))?;
+    }
     let draft = beside(&path, ".new");
     let mut file = File::create(&draft)?;
     file.write_all(&lines.iter().flat_map(|line| [line, &b"\n"[..]]).collect::<Vec<_>>().concat())?;

@@ -17,6 +17,8 @@ pub struct Digest {
     coding: Coding,
     /// The magnitude that the scale aims at.
     typical: f64,
+    /// An error that is right however small the result is.
+    pub slack: f64,
     /// Something besides the values was wrong.
     pub fault: Option<&'static str>,
 }
@@ -25,7 +27,7 @@ impl Digest {
     /// For planes of so many scalars.
     pub fn new(planes: usize, scalars: u64, coding: Coding, typical: f64) -> Self {
         let sums = vec![vec![0.0; scalars.min(MOST_SUMS) as usize]; planes];
-        Self { sums, scalars: 0, coding, typical, fault: None }
+        Self { sums, scalars: 0, coding, typical, slack: 0.0, fault: None }
     }
 
     /// `numbers` lie from the scalar `first` on.
@@ -56,7 +58,7 @@ impl Digest {
         match self.fault {
             Some(fault) => Some(fault.into()),
             None if !error.is_finite() => Some("its result is not finite".into()),
-            None if error > tolerance * norm + rounding => {
+            None if error > tolerance * norm + rounding + self.slack => {
                 Some(format!("its relative error is {:.1e}", error / norm))
             }
             None => None,

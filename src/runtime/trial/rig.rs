@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::array::{Array, Pattern};
 use super::digest::Digest;
+use super::scalars::Coding;
 use crate::error::{ensure, Result};
 use crate::problem::buffers::Attached;
 use crate::problem::{round_trip_gain, Aliasing, Direction, Layout, Problem, Role, Scalar, Sides, Usage};
@@ -139,7 +140,20 @@ impl Rig {
     pub(super) fn empty_digest(&self) -> Digest {
         let array = &self.arrays[Role::Output];
         let scalars = (array.origin + array.reach) * array.parts;
-        Digest::new(self.problem.output.planes(), scalars, array.coding, self.typical())
+        let mut digest = Digest::new(self.problem.output.planes(), scalars, array.coding, self.typical());
+        digest.slack = self.rounding_of_mean();
+        digest
+    }
+
+    /// The mean of unsigned data gives a huge zero bin. Its rounding reaches other bins, even if a window drops it.
+    fn rounding_of_mean(&self) -> f64 {
+        let ([low, high], problem) = (self.arrays[Role::Input].coding.range, &self.problem);
+        let periods = problem.axes.iter().map(|axis| round_trip_gain(&[axis.length], &[axis.kind]));
+        let zero_bin = (low + high).abs() / 2.0 * periods.product::<f64>() * self.scale;
+        let transforms =
+            problem.points_of_one() / problem.axes.iter().map(|axis| axis.length).product::<u64>();
+        let epsilon = Coding::of(Scalar::native(problem.precision)).relative_step;
+        4.0 * epsilon * zero_bin * ((transforms * problem.batch.count) as f64).sqrt()
     }
 
     /// The offsets, in elements, at which kernels take different paths: real data is moved in pairs where it can be.

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use crate::error::{Error, Result, Status};
+use crate::error::{ensure, Error, Result, Status};
 use crate::log::LogLevel;
 use crate::problem::{Problem, Role, Usage};
 use crate::runtime::executable::Executable;
 use crate::runtime::site::Site;
 use crate::runtime::trial::{Digest, Rig};
+use crate::runtime::verdict::{Finding, Verdict};
 use crate::runtime::verify::tolerance_between_kernels;
 use crate::schedule::filling_batch;
 
@@ -60,6 +61,8 @@ pub struct Course {
 impl Course {
     /// The `incumbent` has been verified.
     pub fn new(site: &Site, problem: Problem, incumbent: Executable) -> Result<Self> {
+        let Finding { verdict, words, .. } = &incumbent.finding;
+        ensure!(*verdict != Verdict::Unchecked, MEM_OBJECT_ALLOCATION_FAILURE, "it is not verified: {words}");
         let (batch, room) =
             (problem.batch.count, MOST_TIMED_BYTES.min(site.device.memory_bytes / MEMORY_PART));
         let bytes = Role::BOTH.map(|role| problem.known_bytes(role)).into_iter().max().unwrap_or(0);
@@ -72,8 +75,8 @@ impl Course {
             timed: Track::new(if may_divide { part } else { problem.clone() }),
             problem,
             usage: incumbent.usage,
+            wrong: incumbent.rejected,
             runners: vec![Runner { executable: incumbent, time: None, is_checked: true }],
-            wrong: 0,
             site: site.clone(),
         };
         course.runners[INCUMBENT].time = Some(course.measure(INCUMBENT)?);
@@ -81,7 +84,7 @@ impl Course {
     }
 
     pub fn tried(&self) -> usize {
-        self.runners.len()
+        self.runners.len() + self.runners[INCUMBENT].executable.rejected
     }
 
     pub fn time(&self, runner: usize) -> Option<Duration> {
@@ -90,6 +93,10 @@ impl Course {
 
     pub fn choices(&self, runner: usize) -> String {
         self.runners[runner].executable.schedule.choices()
+    }
+
+    pub fn trails(&self, runner: usize) -> bool {
+        self.runners[runner].executable.counter_bytes > 0
     }
 
     pub fn rest(&mut self) {
@@ -140,8 +147,7 @@ impl Course {
     /// Passes that trail each other are checked as they were timed, since their faults depend on the load.
     fn compare(&mut self, number: usize) -> Result<()> {
         let is_shorter = self.short.problem.batch.count < self.timed.problem.batch.count;
-        let trails = self.runners[number].executable.counter_bytes > 0;
-        let track = if is_shorter && !trails { &mut self.short } else { &mut self.timed };
+        let track = if is_shorter && !self.trails(number) { &mut self.short } else { &mut self.timed };
         let (known, tolerance) = (track.expected.take(), tolerance_between_kernels(&self.problem));
         let rig = track.rig(&self.site, self.usage)?;
         let expected = known.map_or_else(|| rig.result(&mut self.runners[INCUMBENT].executable, 0), Ok)?;

@@ -55,8 +55,19 @@ struct Probe {
 
 pub fn tune_device(mut session: Session) -> Result<Vec<Tuned>> {
     let site = session.site.about(SUBJECT);
-    let first = supply::tunings(&site).for_device().map(|found| found.1).unwrap_or_default();
+    let mut first = supply::tunings(&site).for_device().map(|found| found.1).unwrap_or_default();
     let mut probes = set_up(&mut session, &site, first)?;
+    // Stored adjustments that give wrong plans are given up.
+    let wrong: usize = probes.iter().map(|probe| probe.course.wrong).sum();
+    if wrong > 0 && first != Adjustments::default() {
+        first = Adjustments::default();
+        session.store(first, None, &summary(&probes, first, first))?;
+        let again = set_up(&mut session, &site, first)?;
+        if !again.is_empty() {
+            probes = again;
+            probes[0].course.wrong += wrong;
+        }
+    }
     if probes.is_empty() {
         session.report(Tuned::untimed(SUBJECT.into(), None), 1.0);
         return Ok(session.results);
@@ -148,7 +159,15 @@ fn challenge(session: &mut Session, probes: &mut [Probe], challenger: Adjustment
         }
         course.rest();
     }
-    let wins = speed(probes, &runners) >= LEAST_GAIN;
+    // A cache changes other kernels too, and may win by those. Standard atomics must have proved themselves.
+    let device = challenger.applied(&site.device, true);
+    let is_unproven =
+        !device.means.device_fence && device.shared_cache_bytes > site.device.shared_cache_bytes;
+    let proves = |(Probe { course, champion }, &runner): (&Probe, &usize)| {
+        course.trails(runner) && course.time(runner) <= course.time(*champion)
+    };
+    let wins =
+        speed(probes, &runners) >= LEAST_GAIN && (!is_unproven || probes.iter().zip(&runners).any(proves));
     if wins {
         probes.iter_mut().zip(runners).for_each(|(probe, runner)| probe.champion = runner);
     }

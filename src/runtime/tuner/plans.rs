@@ -15,7 +15,6 @@ use crate::runtime::build::build;
 use crate::runtime::plan::check_device;
 use crate::runtime::stored::Planned;
 use crate::runtime::supply;
-use crate::runtime::verdict::Verdict;
 use crate::schedule::best_choices;
 
 /// The search's best plans that are timed under the leading description.
@@ -95,13 +94,6 @@ impl Race<'_, '_> {
         ensure!(problem.runs_only_own_code(), NOT_IMPLEMENTED, "a user's code is never run on private data");
         check_device(&problem, &site.device)?;
         let incumbent = supply::executable(&site, &problem, usage)?;
-        let is_known = incumbent.finding.verdict != Verdict::Unchecked;
-        ensure!(
-            is_known,
-            MEM_OBJECT_ALLOCATION_FAILURE,
-            "it cannot be verified: {}",
-            incumbent.finding.words
-        );
         let mut course = Course::new(&site, problem, incumbent)?;
         let mut adjustments = supply::tunings(&site).for_device().map(|found| found.1).unwrap_or_default();
         let mut field = Field::new();

@@ -125,10 +125,7 @@ fn report(device: &Device, file: &Path, results: &[Tuned], is_interrupted: bool)
         };
         text += &format!("  {subject}: {}{outcome}\n", if *has_failed { "FAILED: " } else { "" });
         if *wrong > 0 {
-            text += &format!(
-                "{:38}{wrong} gave a WRONG result and were dropped; set CLFFTX_VERIFY=1 on this driver\n",
-                ""
-            );
+            text += &format!("{:38}{wrong} gave a WRONG result; set CLFFTX_VERIFY=1 on this driver\n", "");
         }
         entries.push(json!({
             "subject": subject, "outcome": outcome, "failed": has_failed, "tried": tried, "wrong": wrong,
@@ -143,5 +140,5 @@ fn report(device: &Device, file: &Path, results: &[Tuned], is_interrupted: bool)
     let json = json!({
         "device": device.json(), "file": file.to_string_lossy(), "interrupted": is_interrupted, "results": entries,
     });
-    Report { text, json, passed: results.iter().all(|tuned| !tuned.has_failed) }
+    Report { text, json, passed: results.iter().all(|tuned| !tuned.has_failed && tuned.wrong == 0) }
 }
