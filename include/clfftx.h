@@ -68,7 +68,8 @@ CLFFTAPI clfftStatus clfftxGetPlanLoops(clfftPlanHandle plan, size_t *count, clf
 
 /* Sets all strides and distances to those of packed arrays, in the order axes,
  * loops, channels, filters, batch. Call it last: it goes by the settings as they
- * are. In place, each row is padded to the same bytes on both sides. */
+ * are. In place, each row is padded to the same bytes on both sides. The scales
+ * stay as they are. */
 CLFFTAPI clfftStatus clfftxPackPlan(clfftPlanHandle plan);
 
 /* The length, of `least` or more, that is expected to take the least time on

@@ -4,7 +4,7 @@
 set -eu
 
 build="gcc libc6-dev binutils opencl-c-headers ocl-icd-opencl-dev"
-tests="libsndfile1-dev libpng-dev g++ libclfft-dev libfftw3-dev python3-gpyfft oclgrind locales cmake pkg-config dpkg-dev git jq zip python3-venv"
+tests="libsndfile1-dev libpng-dev sox g++ libclfft-dev libfftw3-dev python3-gpyfft oclgrind locales cmake pkg-config dpkg-dev git jq zip python3-venv"
 
 say() { printf 'setup: %s\n' "$*" >&2; }
 

@@ -139,14 +139,18 @@ static Settings read_settings(clfftPlanHandle plan) {
 static void check_within_buffer(const Settings *settings, int side, size_t offset) {
     clfftLayout layout = settings->layouts[side];
     int hermitian = layout == CLFFT_HERMITIAN_INTERLEAVED || layout == CLFFT_HERMITIAN_PLANAR;
-    double last = (double)offset + (settings->batch ? settings->batch - 1.0 : 0) * settings->distances[side];
+    double reach = (settings->batch ? settings->batch - 1.0 : 0) * (ptrdiff_t)settings->distances[side];
+    double first = (double)offset, last = first;
+    *(reach < 0 ? &first : &last) += reach;
     if (side == 1 && settings->transposed == CLFFT_TRANSPOSED) return;
     for (int axis = 0; axis < 3; axis++) {
         size_t steps = hermitian && axis == 0 ? settings->lengths[0] / 2 : settings->lengths[axis] - 1;
-        last += (double)steps * settings->strides[side][axis];
+        reach = (double)steps * (ptrdiff_t)settings->strides[side][axis];
+        *(reach < 0 ? &first : &last) += reach;
     }
     int scalars = layout == CLFFT_COMPLEX_INTERLEAVED || layout == CLFFT_HERMITIAN_INTERLEAVED ? 2 : 1;
     int is_double = settings->precision == CLFFT_DOUBLE || settings->precision == CLFFT_DOUBLE_FAST;
+    CHECK(first >= 0);
     CHECK((last + 1) * scalars * (is_double ? 8 : 4) <= BUFFER_BYTES);
 }
 

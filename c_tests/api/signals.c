@@ -81,6 +81,10 @@ static void mistakes_are_refused_with_their_cause(void) {
     clfftxFilter filter = {.size = sizeof filter, .taps = small, .lengths = {16}};
     CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
     CHECK_REFUSED(bake(plan), CLFFT_INVALID_BUFFER_SIZE, "taps is 4 bytes short");
+    filter.taps = large, filter.lengths[0] = 3;
+    CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
+    cl_mem input = make_buffer(&device, 256, NULL);
+    CHECK_REFUSED(enqueue_at(plan, input, 15, large, 20), CLFFT_INVALID_MEM_OBJECT, "taps overlaps the output");
     filter.lengths[1] = 3;
     CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
     CHECK_REFUSED(bake(plan), invalid, "1 axes but its taps have 2");
@@ -158,8 +162,11 @@ static void new_taps_and_new_blocks_compile_nothing(void) {
     for (size_t block = 0; block < BLOCKS; block++) {
         for (size_t tap = 0; tap < TAPS; tap++) taps[tap] = (float)(tap + block);
         clfftxFilter filter = {.size = sizeof filter, .lengths = {TAPS}, .mode = CLFFTX_VALID};
-        filter.taps = make_buffer(&device, sizeof taps, taps);
+        filter.taps = make_buffer(&device, sizeof taps, stream);
         CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
+        /* A refused transform does not read the taps. */
+        CHECK_EQ(enqueue_at(plan, input, 0, output, COUNT(filtered)), CLFFT_INVALID_BUFFER_SIZE);
+        CHECK_CL(clEnqueueWriteBuffer(device.queue, filter.taps, CL_TRUE, 0, sizeof taps, taps, 0, NULL, NULL));
         CHECK_CL(clReleaseMemObject(filter.taps));
         CHECK_FFT(enqueue_at(plan, input, block * BLOCK, output, block * BLOCK));
         if (!block) compiles = spy->compiles;

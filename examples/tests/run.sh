@@ -13,7 +13,10 @@ expect 0 "pyramid-2.pgm: 76x57" image_filters
 expect 0 "76x57 " print_pgm pyramid-2.pgm
 expect 1 "is 76x57, but blur.pgm is 301x225" registration blur.pgm pyramid-2.pgm
 
-python3 "$root/examples/tests/write_sounds.py"
+sox -R -r 16000 -n -b 16 16.wav synth 3000s sine 1000 vol 0.5
+sox 16.wav -e float float.wav
+sox 16.wav -b 24 24-opposed.wav remix 1 1i
+sox 16.wav empty.wav trim 0 0
 for sound in 16 float 24-opposed; do
     expect 0 "24x513, loudest at 1000 Hz with -6 dB" spectrogram $sound.wav $sound.png
 done

@@ -123,7 +123,9 @@ impl Plan {
 
     /// What [verification](Options::verify) has found of the kernels that the plan has built so far.
     pub fn verdict(&self) -> Result<Verdict> {
-        self.runtime().verdict()
+        let own = self.runtime().verdict()?;
+        let of_taps = self.taps.as_ref().map_or(Ok(own), |taps| taps.plan.verdict())?;
+        Ok(std::cmp::min_by_key(own, of_taps, |&verdict| verdict as u8))
     }
 
     /// Checks the job's buffers, and queues its launches without flushing or waiting. Nothing is queued if a check

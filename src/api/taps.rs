@@ -8,11 +8,11 @@ use opencl3::memory::Buffer;
 
 use super::element::{Element, ElementType};
 use super::job::{Data, Job};
-use super::plan::{Plan, Taps};
+use super::plan::{check_device, Plan, Taps};
 use crate::error::{ensure, failure, Result};
 use crate::problem::buffers::check_size;
 use crate::problem::{Domain, Role, Scalar};
-use crate::runtime::cl::{self, Event, Handle};
+use crate::runtime::cl::{self, Event, Handle, Queue};
 use crate::runtime::{lock, Attachment, Events, Wanted};
 
 const NAME: &str = "the buffer of taps";
@@ -92,13 +92,18 @@ impl Plan {
         let (context, name) = (&plan.site.shared.context, "the spectra of the taps");
         let buffer = cl::Buffer::uninitialised(context, plan.problem.spans().spectra_bytes);
         let buffer = buffer.map_err(|error| error.about(name))?;
+        let own_queue = Queue::of(context, queue)?;
+        check_device(own_queue.device()?, plan.site.target.device)?;
+        let request = job.request(&plan.problem, Wanted::Nothing)?;
         let spectra = Attachment::retain(buffer.handle(), context, name)?;
         let first = taps.plan.runtime().problem.spans().behind[Role::Input] as usize;
         let input = Data::of_handles(&[source]).offset(first);
         let mut own = Job::new(taps.direction, input, Data::of_handles(&[buffer.handle()]));
         own.wait_list = job.wait_list.clone();
-        let events = taps.plan.submit(queue, &own, Wanted::Last).map_err(|error| error.about("the taps"))?;
         plan.attached_mut().spectra = Some(spectra);
-        Ok(events.last)
+        let submit =
+            |()| taps.plan.submit(queue, &own, Wanted::Last).map_err(|error| error.about("the taps"));
+        let events = plan.check(own_queue, &request).and_then(submit);
+        Ok(events.inspect_err(|_| plan.attached_mut().spectra = None)?.last)
     }
 }

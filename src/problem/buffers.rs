@@ -81,7 +81,8 @@ impl<T: AsRef<Region>> Attached<T> {
             .map(move |each| (Region { bytes, ..*each.as_ref() }, &"the spectra buffer" as _));
         let buffers = self.function_buffers.iter().flatten();
         let buffers = buffers.map(|each| (*each.as_ref(), &"a buffer of the spectrum function" as _));
-        spectra.chain(buffers).chain(
+        let taps = self.taps.iter().map(|each| (*each.as_ref(), &"the buffer of taps" as _));
+        spectra.chain(buffers).chain(taps).chain(
             self.slots
                 .iter()
                 .filter(|entry| *entry.0 != Slot::Energies)

@@ -38,8 +38,17 @@ impl Plan {
         Ok(Events { first: first_event(request, &last)?, last })
     }
 
-    #[inline(never)]
-    fn check_and_submit(&mut self, queue: Queue, request: &Request) -> Result<Events> {
+    /// Refuses what [`enqueue`](Self::enqueue) would, and queues nothing.
+    pub fn check(&mut self, queue: Queue, request: &Request) -> Result<()> {
+        let (submission, _) = self.checked(queue, request)?;
+        self.temporary(&submission, self.executables[submission.position].scratch_bytes).map(drop)
+    }
+
+    fn checked<'a>(
+        &mut self,
+        queue: Queue,
+        request: &'a Request,
+    ) -> Result<(Submission<'a>, Planes<Region>)> {
         self.repeat = None;
         let Request { direction, buffers, offsets, .. } = *request;
         self.check_direction(direction)?;
@@ -59,8 +68,13 @@ impl Plan {
             ..Bindings::new(&self.problem, &self.attached, request, scale)
         };
         let events = Events::default();
-        let mut submission =
-            Submission { queue, request, addressed, bindings, position, submitted: 0, events };
+        Ok((Submission { queue, request, addressed, bindings, position, submitted: 0, events }, regions))
+    }
+
+    #[inline(never)]
+    fn check_and_submit(&mut self, queue: Queue, request: &Request) -> Result<Events> {
+        let (mut submission, regions) = self.checked(queue, request)?;
+        let (&Request { direction, buffers, offsets, .. }, position) = (request, submission.position);
         while let Err(error) = self.submit(&mut submission) {
             self.recover(position, std::mem::take(&mut submission.submitted), error)?;
         }
