@@ -10,7 +10,7 @@
 #include "files.h"
 #include "plans.h"
 
-enum { LENGTH = 1024, HEIGHT = LENGTH / 2 + 1, MOST_WIDTH = 1200, LEAST_HOP = LENGTH / 8 };
+enum { LENGTH = 1024, HEIGHT = LENGTH / 2 + 1, USUAL_WIDTH = 1200, LEAST_HOP = LENGTH / 8, MOST_HOP = LENGTH / 2 };
 /* A sine of full amplitude is this many decibels above black. */
 enum { RANGE = 100 };
 
@@ -45,7 +45,7 @@ int main(int argc, char **argv) {
     SF_INFO info = {0};
     float *samples = read_sound(argv[1], &info);
     size_t count = (size_t)info.frames, channels = (size_t)info.channels, length = LENGTH;
-    size_t hop = count / MOST_WIDTH < LEAST_HOP ? LEAST_HOP : count / MOST_WIDTH + 1, width = (count - 1) / hop + 1;
+    size_t hop = (size_t)fmin(fmax(count / USUAL_WIDTH + 1, LEAST_HOP), MOST_HOP), width = (count - 1) / hop + 1;
 
     TestDevice device = open_test_device();
     cl_mem input = make_buffer(&device, (count + LENGTH) * channels * sizeof *samples, samples);

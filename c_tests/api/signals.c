@@ -88,6 +88,11 @@ static void mistakes_are_refused_with_their_cause(void) {
     filter.lengths[1] = 3;
     CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
     CHECK_REFUSED(bake(plan), invalid, "1 axes but its taps have 2");
+    CHECK_FFT(clfftSetPlanLength(plan, CLFFT_2D, (size_t[]){16, 2}));
+    filter.mode = CLFFTX_VALID;
+    CHECK_FFT(clfftxSetPlanFilter(plan, &filter));
+    CHECK_REFUSED(bake(plan), invalid, "no value is valid");
+    CHECK_FFT(clfftSetPlanLength(plan, CLFFT_1D, &(size_t){16}));
     filter.size--;
     CHECK_REFUSED(clfftxSetPlanFilter(plan, &filter), invalid, "size field");
     CHECK_FFT(clfftxSetPlanFilter(plan, NULL));

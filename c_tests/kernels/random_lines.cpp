@@ -66,7 +66,12 @@ class Draw {
         std::vector<size_t> taps;
         for (size_t left = lengths.size(); left; left--)
             taps.push_back(random.log_uniform(1, 1 + std::pow(200, 1.0 / lengths.size())));
-        line += " taps=" + joined(taps, "x") + random.pick<const char *>({" full", " same", " valid"});
+        std::string mode = random.pick<const char *>({" full", " same", " valid"});
+        for (size_t axis = 1; axis < taps.size() && mode == " valid"; axis++) {
+            if (taps[0] <= lengths[0]) taps[axis] = std::min<size_t>(taps[axis], lengths[axis]);
+            else if (taps[axis] < lengths[axis]) mode = " same";
+        }
+        line += " taps=" + joined(taps, "x") + mode;
         add(0.4, "correlate");
         add(0.2, "per-batch");
         if (add(0.2, "filters=2")) copies = 2;

@@ -59,6 +59,8 @@ impl Plan {
         let wanted = plan.problem.slot_bytes(slot)? / plan.problem.precision.bytes();
         let given = weights.len() as u64;
         ensure!(given == wanted, INVALID_BUFFER_SIZE, "{slot} takes {wanted} weights, not {given}");
+        let are_finite = weights.iter().all(|weight| weight.is_finite());
+        ensure!(are_finite, INVALID_ARG_VALUE, "a weight of {slot} is not finite");
         let singles: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
         let bytes = match plan.problem.precision {
             Precision::Single => bytemuck::cast_slice(&singles),

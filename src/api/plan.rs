@@ -68,7 +68,8 @@ impl Plan {
     }
 
     /// Makes this the plan of another transform, and keeps what still serves, attached buffers included;
-    /// spectra, tapers, taps and energies go if their type changes. Another scale compiles nothing, and another batch count only if it is far
+    /// spectra, tapers, taps and energies go if their type changes, and tapers and taps if their length does.
+    /// Another scale compiles nothing, and another batch count only if it is far
     /// from those before. Files that a user's code includes are read anew. After an error the plan is as it was.
     pub fn replan(&mut self, transform: &Transform) -> Result<()> {
         let Site { shared, target, options, .. } = self.runtime().site.clone();
@@ -85,6 +86,10 @@ impl Plan {
         if plan.runtime().problem.precision != self.runtime().problem.precision {
             attached.slots.retain(|slot, _| matches!(slot, Slot::FunctionBuffer(..)));
         }
+        let fits = |slot| {
+            plan.runtime().problem.slot_bytes(slot).ok() == self.runtime().problem.slot_bytes(slot).ok()
+        };
+        attached.slots.retain(|&slot, _| !matches!(slot, Slot::Taper(..)) || fits(slot));
         attached.taps.take_if(|_| !transform.takes_taps_of(&self.transform));
         attached.spectra.take_if(|_| plan.taps.is_some() || self.taps.is_some());
         *plan.runtime().attached_mut() = attached;

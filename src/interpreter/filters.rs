@@ -75,8 +75,12 @@ pub fn problem(rng: &mut Rng) -> (Problem, Usage, Taps) {
         |most: [u64; 3]| -> Vec<usize> { (0..rank).map(|_| length(rng, most[rank - 1]) as usize).collect() };
     let (mut signal, lengths) = (lengths([400, 30, 9]), lengths([70, 7, 4]));
     signal[0] += if is_long { rng.usize(2000..4000) } else { 0 };
-    let taps =
-        Taps { lengths, mode: pick(rng, &[Mode::Full, Mode::Same, Mode::Valid]), correlates: rng.bool() };
+    let mode = pick(rng, &[Mode::Full, Mode::Same, Mode::Valid]);
+    if mode == Mode::Valid {
+        let bound = if signal[0] < lengths[0] { usize::min } else { usize::max };
+        signal.iter_mut().zip(&lengths).for_each(|(length, &taps)| *length = bound(*length, taps));
+    }
+    let taps = Taps { lengths, mode, correlates: rng.bool() };
     let filter = taps.filter().filters(pick(rng, &[1, 1, 2])).filters_per_batch(one_in(rng, 3));
     let aliasing = pick(rng, &[Aliasing::Separate, Aliasing::InPlace, Aliasing::Overlapping]);
     let (domain, precision) =

@@ -30,6 +30,12 @@ impl Mode {
     }
 }
 
+/// Whether one box fits into the other.
+fn are_nested(one: &[u64], other: &[u64]) -> bool {
+    let pairs = || one.iter().zip(other);
+    pairs().all(|(a, b)| a <= b) || pairs().all(|(a, b)| a >= b)
+}
+
 impl Filter {
     /// The same job as a convolution with spectra, and with windows around the data.
     pub(super) fn resolve(&self, given: &Transform) -> Result<Transform> {
@@ -63,6 +69,11 @@ impl Filter {
         let counted = self.lengths.len();
         ensure!(counted == rank, INVALID_ARG_VALUE, "the plan has {rank} axes but its taps have {counted}");
         check_lengths(&self.lengths).map_err(|error| error.about("the taps"))?;
+        ensure!(
+            self.mode != Mode::Valid || are_nested(&given.lengths, &self.lengths),
+            INVALID_ARG_VALUE,
+            "no value is valid: the taps are longer than the data along one axis, and shorter along another"
+        );
         let conflicts = [
             (given.convolution.is_some() || given.function.is_some(), "a convolution or a spectrum function"),
             (given.has_trigonometric_axis(), "cosine or sine kinds"),

@@ -137,6 +137,11 @@ impl Settings {
         let is_complex = self.domain() == Domain::Complex;
         if self.planes(Role::Input) != self.planes(Role::Output) {
             ensure!(is_complex, INVALID_PLAN, "Hermitian planar data cannot be in place");
+            ensure!(
+                self.measure.is_none(),
+                INVALID_ARG_VALUE,
+                "a measure is one plane of reals, so planar input cannot be in place"
+            );
             return Err(failure!(
                 INVALID_ARG_VALUE,
                 "an in-place plan cannot be interleaved on one side only"

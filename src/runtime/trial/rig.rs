@@ -7,7 +7,9 @@ use super::digest::Digest;
 use super::scalars::Coding;
 use crate::error::{ensure, Result};
 use crate::problem::buffers::Attached;
-use crate::problem::{round_trip_gain, Aliasing, Direction, Layout, Problem, Role, Scalar, Sides, Usage};
+use crate::problem::{
+    round_trip_gain, Aliasing, Direction, Layout, Measure, Problem, Role, Scalar, Sides, Usage,
+};
 use crate::runtime::attachment::Attachment;
 use crate::runtime::cl::{Buffer, Handle, OwnQueue, Wait};
 use crate::runtime::executable::{Bindings, Executable};
@@ -21,6 +23,9 @@ const GUARD_BYTES: u64 = 16 << 10;
 const WINDOW_SCALARS: u64 = 1 << 19;
 /// Results are scaled to this part of random data's amplitude, so that few integers saturate.
 const OUTPUT_PART: f64 = 3.0;
+/// Decibels aim so far above their floor, which counts up to a level whose power every precision holds.
+const ABOVE_FLOOR: f64 = 30.0;
+const HIGHEST_FLOOR: f64 = 200.0;
 /// A round of timing is long against the host's wait for its end, but has at most so many transforms.
 const ROUND: Duration = Duration::from_millis(2);
 const MOST_CALLS: u32 = 256;
@@ -94,7 +99,7 @@ impl Rig {
             queue: OwnQueue::in_order(context, site.target.device)?,
             site: site.clone(),
         };
-        rig.scale = rig.typical() / rig.gain();
+        rig.scale = rig.aim() / rig.gain();
         rig.attached = rig.attachments()?;
         rig.attached.check(problem)?;
         Ok(rig)
@@ -118,6 +123,22 @@ impl Rig {
 
     fn typical(&self) -> f64 {
         self.arrays[Role::Output].coding.amplitude() / OUTPUT_PART
+    }
+
+    /// The amplitude before a measure or a sum, such that few results saturate or lie on a floor.
+    fn aim(&self) -> f64 {
+        let terms = self.problem.sum.map_or(1, |sum| match sum.hop {
+            0 => sum.frames,
+            hop => sum.frames.min(self.problem.axes[sum.axis].length.div_ceil(hop)),
+        }) as f64;
+        match self.problem.measure {
+            None => self.typical() / terms.sqrt(),
+            Some(Measure::Magnitude) => self.typical() / terms,
+            Some(Measure::Power) => (self.typical() / terms).sqrt(),
+            Some(Measure::Decibels { floor }) => {
+                10f64.powf((floor.clamp(0.0, HIGHEST_FLOOR) + ABOVE_FLOOR) / 20.0) / terms.sqrt()
+            }
+        }
     }
 
     /// About the amplitude of an unscaled result.
