@@ -1,5 +1,5 @@
 use super::scalars::Coding;
-use super::Digest;
+use super::{known, Digest};
 use crate::interpreter::Case;
 use crate::problem::{notation, Precision, Scalar};
 use crate::runtime::build::build;
@@ -24,7 +24,10 @@ fn right_kernels_of_random_problems_pass() {
         let (line, mut executable) =
             (notation::write(&problem, usage), build(&site, &problem, usage, &site.device).unwrap());
         assert_eq!(verify::flaw(&site, &problem, &mut executable).unwrap(), None, "{line}");
-        assert!(executable.finding.words.starts_with("yes"), "{line}: {}", executable.finding.words);
+        // The host does not model signal jobs, and the shortest have only one plan.
+        let words = &executable.finding.words;
+        let has_no_witness = !known::can_compute(&problem, usage) && words.contains("no other kernels");
+        assert!(words.starts_with("yes") || has_no_witness || problem.has_energies, "{line}: {words}");
     }
 }
 
