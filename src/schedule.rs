@@ -167,7 +167,8 @@ impl Schedule {
     }
 
     pub fn keeps_tile_in_registers(&self, kernel: usize) -> bool {
-        self.plan.launches[kernel].passes.iter().any(|pass| pass.is_in_pieces())
+        // The kernel that adds up energies comes after the plan's launches.
+        self.plan.launches.get(kernel).is_some_and(|own| own.passes.iter().any(|pass| pass.is_in_pieces()))
     }
 
     pub fn scratch_bytes(&self, batch: u64) -> u64 {
