@@ -12,6 +12,25 @@ static void exit_with_live_plans(void) {
     run_job(make_plan(device.context, job.shape), &job, device.queue);
 }
 
+/* Direct3D 9 leaves the x87 unit at the precision of a float. */
+static void double_plan_with_a_narrow_x87(void) {
+    open_device();
+    Shape shape = complex_shape(60, 0, 0);
+    shape.precision = CLFFT_DOUBLE;
+    clfftPlanHandle plan = make_plan(device.context, shape);
+#ifdef __i386__
+    unsigned short usual, narrow;
+    __asm__ volatile("fnstcw %0" : "=m"(usual));
+    narrow = usual & ~0x300;
+    __asm__ volatile("fldcw %0" : : "m"(narrow));
+#endif
+    CHECK_FFT(bake(plan));
+#ifdef __i386__
+    __asm__ volatile("fldcw %0" : : "m"(usual));
+#endif
+    check_plan(plan, shape);
+}
+
 /* ---- A small stack ---- */
 
 /* Windows promises 4 bytes on x86, and MSVC gives no more. GCC's frames keep whatever alignment they are given. */
@@ -102,4 +121,4 @@ static void sizes_never_wrap(void) {
     check_refused(shape, 0);
 }
 
-MAIN(CASE(exit_with_live_plans), CASE(stack_of_one_mib), CASE(sizes_never_wrap))
+MAIN(CASE(exit_with_live_plans), CASE(double_plan_with_a_narrow_x87), CASE(stack_of_one_mib), CASE(sizes_never_wrap))

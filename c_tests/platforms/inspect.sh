@@ -45,19 +45,6 @@ inspect_linux() {
 }
 
 pe_exports() { llvm-readobj --coff-exports "$1" | sed -n 's/^ *Name: //p' | check_exports; }
-pe_needs() {
-    llvm-readobj --coff-imports "$1" | sed -n 's/^ *Name: //p' |
-        only '^(kernel32|ntdll|msvcrt|advapi32|bcrypt|dbghelp|ole32|shell32|user32|userenv|ws2_32)\.dll$'
-}
-
-# MinGW's headers declare a function only for the versions of Windows that have it.
-needs_only_windows_7() {
-    llvm-readobj --coff-imports "$1" | awk '/Name:/ { dll = tolower($2) } /Symbol:/ && dll !~ /msvcrt|ntdll/ { print $2 }' |
-        sed 's/.*/void *uses_& = &;/' >imports.h
-    [ -s imports.h ] && $CC -fsyntax-only -D_WIN32_WINNT=0x0601 -include winsock2.h -include windows.h \
-        -include ntsecapi.h -include dbghelp.h -include shlobj.h -include userenv.h \
-        -DSystemFunction036=RtlGenRandom -w -x c imports.h
-}
 
 inspect_windows() {
     for file in "$package"/bin/*.dll "$package"/bin/*-bit/*.dll; do
@@ -65,10 +52,6 @@ inspect_windows() {
         expect 0 "OriginalFilename" strings -el "$file"
         expect_also "${file##*/}"
         expect_also "$version"
-    done
-    for file in "$package"/bin/*.dll "$package/bin/clfftx.exe"; do
-        expect 0 "" pe_needs "$file"
-        expect 0 "" needs_only_windows_7 "$file"
     done
     for language in c++ c; do
         # shellcheck disable=SC2086 # Several words.

@@ -97,5 +97,6 @@ inspect-package: $(PACKAGE).stamp $(OPENCL_HEADERS) $(if $(filter macos,$(SYSTEM
 	OPENCL="$(CURDIR)/$(OPENCL)" LDFLAGS="$(SYSTEM_LINK_FLAGS)" c_tests/platforms/inspect.sh "$(CURDIR)/$(OUT)" $(VERSION)
 
 run-package: $(CROSS_PROGRAMS:%=$(CROSS_TESTS)/%$(EXE)) $(CROSS_TESTS)/libspy.so $(CROSS_DLLS)
+	$(if $(EXE),c_tests/platforms/imports.sh "$(CURDIR)/$(PACKAGE)")
 	packaging/cross/with-system.sh $(CLFFTX_PLATFORM) c_tests/platforms/run.sh "$(CURDIR)/$(OUT)" $(CLFFTX_PLATFORM) $(EXTENT)
 endif

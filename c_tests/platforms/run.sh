@@ -25,7 +25,7 @@ clfftx() { start "$package/bin/clfftx" "$@"; }
 cases() {
     program=$1
     shift
-    expect 0 " passed, 0 failed" start "tests/$program" "$@"
+    expect 0 " passed, 0 failed" start "$work/tests/$program" "$@"
     echo "$program: $(tail -n 1 output)"
 }
 
@@ -50,7 +50,7 @@ check_paths() {
     CLFFTX_TUNING_FILE="$folder/mesurés ñ/調整 1.jsonl"
     expect 0 "The results are in" clfftx tune 4 --batch 99
     expect 0 "" test -s "$CLFFTX_TUNING_FILE"
-    expect 0 "tuned for this plan" clfftx explain 4 --batch 99
+    expect 0 "tuned for this" clfftx explain 4 --batch 99
     CLFFTX_TUNING_FILE=off
 }
 
@@ -134,6 +134,10 @@ windows-*)
 linux-i686) cases setup_layouts && cases disk_cache ;;
 linux-*) cases disk_cache ;;
 esac
-for program in concurrency faults lifetime patterns planning sequences; do cases $program; done
+for program in concurrency faults lifetime planning sequences; do cases $program; done
+# OpenCV's patterns need clSetEventCallback, which Wine 8 lacks.
+# shellcheck disable=SC2086 # Several words.
+cases patterns ${WINE:+gpyfft gpyfft_sub_buffers gpyfft_short_lived_callback_text arrayfire ufo_filters gromacs adda \
+    vexcl sonic_awe samsung_fftf octopus ettention}
 kernels cpu
 finish

@@ -61,7 +61,7 @@ find_rust_source() {
     source=$sysroot/lib/rustlib/src
     fetched=$cross/rust-src-$release
     [ -d "$source" ] || [ -d "$fetched" ] || rustup component add rust-src 2>/dev/null || fetch_rust_source
-    [ -d "$source" ] || source=$fetched/lib/rustlib/src
+    [ ! -d "$fetched" ] || source=$fetched/lib/rustlib/src
 }
 
 fetch_rust_source() {
@@ -101,6 +101,7 @@ lld=$sysroot/lib/rustlib/$host/bin/rust-lld
     has_standard_library || rustup target add "$target" 2>/dev/null || use_rust_source
 } 9>"$cross/toolchain.lock"
 
-# A folder of its own, because RUSTC_BOOTSTRAP would make cargo build the machine's own crates again.
-export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$project/target}/cross" CARGO_BUILD_TARGET="$target" CLFFTX_PLATFORM="$platform"
+# Folders of their own, because cargo builds the macro crates again whenever RUSTC_BOOTSTRAP comes or goes.
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$project/target}/cross${CARGO_UNSTABLE_BUILD_STD:+-with-std}"
+export CARGO_BUILD_TARGET="$target" CLFFTX_PLATFORM="$platform"
 exec env "CARGO_TARGET_$(echo "$target" | tr 'a-z-' 'A-Z_')_LINKER=$CC" "$@"

@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use once_cell::sync::Lazy;
 
@@ -43,9 +43,15 @@ pub fn with<T>(handle: usize, action: impl FnOnce(&mut CPlan) -> Result<T>) -> R
     action(&mut plan).inspect_err(|_| blame(|| plan.subject()))
 }
 
+/// Where waiting could be for ever, it passes over a plan that is in use.
 pub fn for_each(mut action: impl FnMut(&mut CPlan)) {
     let plans: Vec<_> = lock(&REGISTRY).plans.values().cloned().collect();
     for plan in plans {
+        if crate::platform::CALLER_MAY_BLOCK_THREADS
+            && matches!(plan.try_lock(), Err(TryLockError::WouldBlock))
+        {
+            continue;
+        }
         action(&mut lock_plan(&plan));
     }
 }

@@ -48,11 +48,20 @@ impl Sub for Wide {
     }
 }
 
+/// Two parts of 26 bits, whose products are exact. `mul_add` would not do: on 32-bit Windows it is x87 code, and
+/// has only the precision that the caller has set.
+fn halves(value: f64) -> (f64, f64) {
+    let scaled = value * f64::from((1 << 27) + 1);
+    let upper = scaled - (scaled - value);
+    (upper, value - upper)
+}
+
 impl Mul for Wide {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
         let product = self.high * other.high;
-        let error = self.high.mul_add(other.high, -product);
+        let ((a, b), (c, d)) = (halves(self.high), halves(other.high));
+        let error = ((a * c - product) + a * d + b * c) + b * d;
         Self::normalised(product, error + self.high * other.low + self.low * other.high)
     }
 }

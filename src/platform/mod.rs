@@ -10,6 +10,9 @@ pub use libloading::os::unix::Library;
 #[cfg(windows)]
 pub use libloading::os::windows::Library;
 
+/// A call from a DLL's detach holds the loader's lock, without which no thread starts or ends.
+pub const CALLER_MAY_BLOCK_THREADS: bool = cfg!(windows);
+
 /// Runs once, at the first call of the C interface.
 #[cfg_attr(test, allow(dead_code))]
 pub fn prepare_process() {

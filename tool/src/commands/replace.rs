@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure, Context, Result};
+use anyhow::{ensure, Context, Result};
 use clap::Args;
 use object::pe::{ImageNtHeaders32, IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR};
 use object::read::pe::PeFile;
@@ -18,7 +18,7 @@ const NAMES: [&str; 2] = ["clAmdFft.Runtime.dll", "clFFT.dll"];
 
 #[derive(Args)]
 pub struct Options {
-    /// The program's .exe file
+    /// The program's .exe file, or its old DLL
     program: PathBuf,
 }
 
@@ -63,7 +63,8 @@ impl Place {
             } else if self.contents.is_none() && self.kept.is_none() {
                 fs::write(&self.kept_path, "")?;
             }
-            fs::rename(&copy, &self.path)
+            let put_back = || self.holds_original().then(|| fs::rename(&self.kept_path, &self.path));
+            fs::rename(&copy, &self.path).inspect_err(|_| drop(put_back()))
         });
         filled.inspect_err(|_| drop(fs::remove_file(&copy))).with_context(|| self.cannot("write"))?;
         let kept = format!("; the original is kept as {}.original", self.name);
@@ -71,11 +72,12 @@ impl Place {
     }
 
     fn restore(&self, kept: &[u8]) -> Result<String> {
-        fs::rename(&self.kept_path, &self.path).with_context(|| self.cannot("restore"))?;
         if !kept.is_empty() {
+            fs::rename(&self.kept_path, &self.path).with_context(|| self.cannot("restore"))?;
             return Ok(format!("{} is the original again", self.path.display()));
         }
-        fs::remove_file(&self.path).with_context(|| self.cannot("remove"))?;
+        let removed = if self.contents.is_some() { fs::remove_file(&self.path) } else { Ok(()) };
+        removed.and_then(|()| fs::remove_file(&self.kept_path)).with_context(|| self.cannot("remove"))?;
         Ok(format!("{} is removed; there was none before", self.path.display()))
     }
 
@@ -89,9 +91,8 @@ pub fn replace(Options { program }: &Options) -> Result<Report> {
     let mut places = Place::all_beside(program)?;
     let bits = bits_of(program, &places)?;
     // With neither beside it, the program finds its DLL elsewhere, and may ask for either.
-    if places.iter().any(|place| place.contents.is_some()) {
-        places.retain(|place| place.contents.is_some());
-    }
+    let had_any = places.iter().any(|place| place.contents.is_some());
+    places.retain(|place| place.contents.is_some() || !had_any);
     let own_folder = install::library_path()?.with_file_name("").canonicalize()?;
     ensure!(
         program.canonicalize()?.parent() != Some(&own_folder),
@@ -102,7 +103,10 @@ pub fn replace(Options { program }: &Options) -> Result<Report> {
         places.iter().map(|place| install::dll_path(place.name, bits)).collect::<Result<_>>()?;
     let fill = |(place, ours): (&Place, &PathBuf)| place.fill(ours);
     let changes = places.iter().zip(&sources).map(fill).collect::<Result<Vec<_>>>()?;
-    let text = format!("{} is a {bits}-bit program\n{}", program.display(), changes.join("\n"));
+    let mut text = format!("{} gets the {bits}-bit library\n{}", program.display(), changes.join("\n"));
+    if !had_any {
+        text += "\nNeither was beside it. If the program has one in another folder, name that file instead.";
+    }
     Ok(Report { text, json: json!({ "bits": bits, "changes": changes }), passed: true })
 }
 
@@ -126,17 +130,27 @@ fn is_clfftx(dll: &[u8]) -> bool {
     exports.is_ok_and(|exports| exports.iter().any(|export| export.name() == b"clfftxGetErrorMessage"))
 }
 
+fn bits_in(image: &[u8]) -> Option<u32> {
+    match object::File::parse(image).ok()?.architecture() {
+        Architecture::I386 => Some(32),
+        Architecture::X86_64 => Some(64),
+        _ => None,
+    }
+}
+
+/// An original DLL decides, since a launcher or a .NET program may call itself 32-bit and run 64-bit code.
 fn bits_of(program: &Path, places: &[Place]) -> Result<u32> {
-    let mut image = &read(program)?.unwrap_or_default();
-    // A .NET program calls itself 32-bit even if it runs in 64, so there the DLL that it came with decides.
+    let image = read(program)?.unwrap_or_default();
+    let own = bits_in(&image);
+    let own =
+        own.with_context(|| format!("{} is not a Windows program for x86 or x86-64", program.display()))?;
+    let original =
+        |place: &Place| bits_in(if place.holds_original() { &place.contents } else { &place.kept }.as_ref()?);
+    if let Some(bits) = places.iter().find_map(original) {
+        return Ok(bits);
+    }
     let is_dot_net = PeFile::<ImageNtHeaders32>::parse(&image[..])
         .is_ok_and(|file| file.data_directory(IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR).is_some());
-    if is_dot_net {
-        image = places.iter().find_map(|place| place.contents.as_ref()).unwrap_or(image);
-    }
-    match object::File::parse(&image[..]).map(|file| file.architecture()) {
-        Ok(Architecture::I386) => Ok(32),
-        Ok(Architecture::X86_64) => Ok(64),
-        _ => bail!("{} is not a Windows program for x86 or x86-64", program.display()),
-    }
+    ensure!(!is_dot_net, "{} is a .NET program of unknown width; copy the DLL by hand", program.display());
+    Ok(own)
 }
