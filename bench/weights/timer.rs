@@ -76,6 +76,7 @@ impl Timer {
 
     /// Each schedule's time, as a multiple of a copy of the input, or in microseconds if the case is brief. Fails if
     /// two give different results.
+    #[allow(clippy::incompatible_msrv, reason = "the library builds without this program")]
     pub fn time(&mut self, data: &Data, schedules: &[Schedule]) -> Result<Vec<f64>> {
         let (mut programs, mut tables, mut all) = (HashMap::new(), HashMap::new(), vec![]);
         for schedule in schedules {
