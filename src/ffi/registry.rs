@@ -11,13 +11,22 @@ use super::plan::CPlan;
 use crate::error::{failure, Error, Result};
 use crate::runtime::lock;
 
-#[derive(Default)]
 struct Registry {
     plans: BTreeMap<usize, Arc<Mutex<CPlan>>>,
     last_handle: usize,
 }
 
-static REGISTRY: Lazy<Mutex<Registry>> = Lazy::new(Mutex::default);
+static REGISTRY: Lazy<Mutex<Registry>> = Lazy::new(|| {
+    let last_handle = handles_start(std::ptr::from_ref(&REGISTRY).addr());
+    Mutex::new(Registry { plans: BTreeMap::new(), last_handle })
+});
+
+/// A process may hold the library under two names. Each copy counts from a number that follows from its own address,
+/// so that it does not take the other's plans for its own. The number fits an `int`, for programs that keep it in one.
+fn handles_start(address: usize) -> usize {
+    const MIB: usize = 1 << 20;
+    address / MIB % 1021 * MIB
+}
 
 pub fn insert(plan: CPlan) -> Result<usize> {
     let mut registry = lock(&REGISTRY);
@@ -68,4 +77,17 @@ fn lock_plan(plan: &Mutex<CPlan>) -> MutexGuard<'_, CPlan> {
 
 fn unknown(handle: usize) -> Error {
     failure!(INVALID_PLAN, "no plan has the handle {handle}: it was never created, or has been destroyed")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbouring_copies_count_apart() {
+        let starts: std::collections::BTreeSet<_> =
+            (0..1000).map(|copy| handles_start(0x1000_1234 + copy * (3 << 20))).collect();
+        assert_eq!(starts.len(), 1000);
+        assert!(starts.iter().all(|start| start % (1 << 20) == 0 && *start < 1 << 30));
+    }
 }
