@@ -63,8 +63,9 @@ fn term_address(code: &mut Builder, terms: EnergyTerms, index: Int) -> Int {
 pub fn energy_program(terms: EnergyTerms, problem: &Problem, limits: &Limits) -> Program {
     let mut builder = Builder::new(1, problem.precision);
     let (code, count) = (&mut builder, terms.count / problem.transforms());
-    let wanted = count.div_ceil(FROM_TILE).next_power_of_two();
-    let size = 1 << wanted.min(LARGEST_GROUP).min(limits.group_size).min(limits.local_cells.max(1)).ilog2();
+    let wanted = count.div_ceil(FROM_TILE).max(limits.least_group_size()).next_power_of_two();
+    let size =
+        1 << wanted.min(LARGEST_GROUP).min(limits.group_size).min((2 * limits.local_cells).max(1)).ilog2();
     let (item, group) =
         (code.indices.variable(Variable::WorkItem, Some(size)), code.indices.variable(Variable::Group, None));
 
