@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::Arc;
 
 use anyhow::{ensure, Context, Result};
-use clap::Args;
+use clap::{ArgGroup, Args, Command};
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -20,7 +20,7 @@ use crate::transform::{Lengths, Transform};
 const PERCENT: usize = 100;
 
 #[derive(Args)]
-#[command(mut_arg("size", |size| size.required(false).index(1)))]
+#[command(mut_arg("size", |size| size.required(false).index(1)), mut_group("Transform", with_members))]
 pub struct Options {
     #[command(flatten)]
     transform: Option<Transform>,
@@ -33,6 +33,12 @@ pub struct Options {
     /// Build nothing more after this time [default: 60 for the device, else none]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<f64>,
+}
+
+/// clap tells by this group whether a transform was given, but leaves it empty for a struct that flattens another.
+fn with_members(group: ArgGroup) -> ArgGroup {
+    let command = Transform::augment_args(Command::new("tune"));
+    group.args(command.get_arguments().map(|argument| argument.get_id().clone()))
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
