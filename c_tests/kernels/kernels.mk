@@ -14,9 +14,10 @@ OCLGRIND = CLFFTX_TEST_DEVICE=Oclgrind oclgrind --num-threads 1 --check-api
 # Unoptimised, because Oclgrind reports the optimiser's speculative loads as races, and its check for
 # uninitialised values corrupts optimised kernels.
 oclgrind = $(OCLGRIND) --data-races --build-options "-cl-opt-disable $(1)"
+SMALL_DEVICE = $(call oclgrind) --local-mem-size 16384 --max-wgsize 64
 
 test-kernels-cpu: $(KERNEL_TESTS)
-	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals) --profile cpu
+	$< $(SMALL_KERNEL_CASES) --profile cpu
 
 test-kernels-gpu: $(KERNEL_TESTS)
 	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals trailing) --profile gpu
@@ -28,9 +29,15 @@ test-kernels-oclgrind: $(KERNEL_TESTS)
 
 # The second device's compiler has no double type at all.
 test-kernels-small-device: $(KERNEL_TESTS)
-	$(call oclgrind) --local-mem-size 16384 --max-wgsize 64 $< $(SMALL_KERNEL_CASES) --profile gpu
+	$(SMALL_DEVICE) $< $(call kernel_cases,families callbacks) --profile gpu
 	$(call oclgrind,-cl-ext=-cl_khr_fp64) --disable-pch --local-mem-size 16384 --max-wgsize 1 \
 	    $< $(call kernel_cases,families) --profile gpu,fp64=0
+
+# What `make test` has no time for. It runs these cases in the other shapes.
+.PHONY: test-kernels-slow
+test-kernels-slow: $(KERNEL_TESTS)
+	$< $(call kernel_cases,signals) --profile cpu
+	$(SMALL_DEVICE) $< $(call kernel_cases,layouts extensions) --profile gpu
 
 TEST_PROGRAMS += $(KERNEL_TESTS)
 DRIVER_TEST_TARGETS = test-kernels-cpu test-kernels-gpu
