@@ -33,7 +33,7 @@ mkdir -p "${root%/*}"
         echo "unpacking $packages into $root" >&2
         rm -rf "$root.new"
         mmdebstrap --quiet --mode=chrootless --variant=extract --skip=check/chrootless --include="$packages" \
-            $suite "$root.new" "deb http://deb.debian.org/debian $suite main"
+            $suite "$root.new" </dev/null
         for folder in bin lib lib64; do [ -e "$root.new/$folder" ] || ln -s "usr/$folder" "$root.new/$folder"; done
         ln -s mawk "$root.new/usr/bin/awk"
         mv "$root.new" "$root"
