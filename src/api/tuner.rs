@@ -11,7 +11,7 @@ use super::device::Device;
 use crate::error::Result;
 use crate::problem::{notation, Problem, Transform};
 use crate::runtime::cl::{Handle, Queue};
-use crate::runtime::tuner::{tune_device, tune_plans, Progress, Session, Subject, Tuned};
+use crate::runtime::tuner::{tune_device, tune_plans, Effort, Progress, Subject, Tuned};
 use crate::runtime::{expected_usages, read_record, Options, Share, Site};
 
 const DEVICE_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -90,22 +90,22 @@ impl<'a> Tuner<'a> {
                 subjects.push((name, Ok((problem.clone(), usage))));
             }
         }
-        tune_plans(self.session(None)?, subjects)
+        tune_plans(self.effort(None)?, subjects)
     }
 
     /// The same for each line of a [`record_file`](Options::record_file).
     pub fn tune_recorded(&mut self, file: impl AsRef<Path>) -> Result<Vec<Tuned>> {
         let subjects = read_record(file.as_ref())?;
-        tune_plans(self.session(None)?, subjects)
+        tune_plans(self.effort(None)?, subjects)
     }
 
     /// Finds how the planner should describe the device, which serves every transform without a result of its own.
     pub fn tune_device(&mut self) -> Result<Tuned> {
-        tune_device(self.session(Some(DEVICE_TIME_LIMIT))?).map(|mut results| results.remove(0))
+        tune_device(self.effort(Some(DEVICE_TIME_LIMIT))?).map(|mut results| results.remove(0))
     }
 
-    fn session(&mut self, default_limit: Option<Duration>) -> Result<Session<'_>> {
-        Session::new(self.site.clone(), self.time_limit.or(default_limit), &mut *self.observer)
+    fn effort(&mut self, default_limit: Option<Duration>) -> Result<Effort<'_>> {
+        Effort::new(self.site.clone(), self.time_limit.or(default_limit), &mut *self.observer)
     }
 }
 

@@ -6,8 +6,8 @@
 use std::time::Duration;
 
 use super::course::{Course, INCUMBENT};
+use super::effort::{in_parallel, Effort};
 use super::report::Tuned;
-use super::session::{in_parallel, Session};
 use crate::device::Adjustments;
 use crate::error::Result;
 use crate::problem::{notation, Precision, Problem, Role, Usage};
@@ -53,24 +53,24 @@ struct Probe {
     champion: usize,
 }
 
-pub fn tune_device(mut session: Session) -> Result<Vec<Tuned>> {
-    let site = session.site.about(SUBJECT);
+pub fn tune_device(mut effort: Effort) -> Result<Vec<Tuned>> {
+    let site = effort.site.about(SUBJECT);
     let mut first = supply::tunings(&site).for_device().map(|found| found.1).unwrap_or_default();
-    let mut probes = set_up(&mut session, &site, first)?;
+    let mut probes = set_up(&mut effort, &site, first)?;
     // Stored adjustments that give wrong plans are given up.
     let wrong: usize = probes.iter().map(|probe| probe.course.wrong).sum();
     if wrong > 0 && first != Adjustments::default() {
         first = Adjustments::default();
-        session.store(first, None, &summary(&probes, first, first))?;
-        let again = set_up(&mut session, &site, first)?;
+        effort.store(first, None, &summary(&probes, first, first))?;
+        let again = set_up(&mut effort, &site, first)?;
         if !again.is_empty() {
             probes = again;
             probes[0].course.wrong += wrong;
         }
     }
     if probes.is_empty() {
-        session.report(Tuned::untimed(SUBJECT.into(), None), 1.0);
-        return Ok(session.results);
+        effort.report(Tuned::untimed(SUBJECT.into(), None), 1.0);
+        return Ok(effort.results);
     }
     let (mut champion, mut heard) = (first, vec![first]);
     let may_use_atomics = supply::may_use_atomics(&site, &probes[0].course.problem);
@@ -78,19 +78,19 @@ pub fn tune_device(mut session: Session) -> Result<Vec<Tuned>> {
         let mut waiting = champion.neighbours(&site.device, may_use_atomics);
         waiting.retain(|other| !heard.contains(other));
         let done = heard.len() as f64 / (heard.len() + waiting.len()) as f64;
-        let Some(&challenger) = waiting.first().filter(|_| session.may_go_on(SUBJECT, done, 1.0)) else {
+        let Some(&challenger) = waiting.first().filter(|_| effort.may_go_on(SUBJECT, done, 1.0)) else {
             break;
         };
         heard.push(challenger);
-        if challenge(&mut session, &mut probes, challenger)? {
+        if challenge(&mut effort, &mut probes, challenger)? {
             champion = challenger;
-            session.store(champion, None, &summary(&probes, champion, first))?;
+            effort.store(champion, None, &summary(&probes, champion, first))?;
         }
     }
     let tuned = summary(&probes, champion, first);
-    session.store(champion, None, &tuned)?;
-    session.report(tuned, 1.0);
-    Ok(session.results)
+    effort.store(champion, None, &tuned)?;
+    effort.report(tuned, 1.0);
+    Ok(effort.results)
 }
 
 fn problems(site: &Site) -> Result<Vec<(Problem, Usage)>> {
@@ -108,13 +108,13 @@ fn problems(site: &Site) -> Result<Vec<(Problem, Usage)>> {
     Ok(problems)
 }
 
-fn set_up(session: &mut Session, site: &Site, adjustments: Adjustments) -> Result<Vec<Probe>> {
+fn set_up(effort: &mut Effort, site: &Site, adjustments: Adjustments) -> Result<Vec<Probe>> {
     let mut probes = vec![];
-    for wave in problems(site)?.chunks(session.threads) {
-        if !session.may_go_on(SUBJECT, 0.0, if probes.len() < FIRST_PROBES { 1.0 } else { SETUP_PART }) {
+    for wave in problems(site)?.chunks(effort.threads) {
+        if !effort.may_go_on(SUBJECT, 0.0, if probes.len() < FIRST_PROBES { 1.0 } else { SETUP_PART }) {
             break;
         }
-        let built = in_parallel(session.threads, wave, |(problem, usage)| {
+        let built = in_parallel(effort.threads, wave, |(problem, usage)| {
             let device = supply::adjusted(site, problem, adjustments, None);
             verify::right_one(site, problem, build(&site.quiet(), problem, *usage, &device)?)
         });
@@ -128,16 +128,16 @@ fn set_up(session: &mut Session, site: &Site, adjustments: Adjustments) -> Resul
 }
 
 /// Whether the challenger is right and faster. If so, its runners become the champion's.
-fn challenge(session: &mut Session, probes: &mut [Probe], challenger: Adjustments) -> Result<bool> {
-    let (site, mut runners) = (session.site.quiet(), vec![]);
+fn challenge(effort: &mut Effort, probes: &mut [Probe], challenger: Adjustments) -> Result<bool> {
+    let (site, mut runners) = (effort.site.quiet(), vec![]);
     while runners.len() < probes.len() {
         let end =
-            if runners.is_empty() { FIRST_PROBES } else { runners.len() + session.threads }.min(probes.len());
+            if runners.is_empty() { FIRST_PROBES } else { runners.len() + effort.threads }.min(probes.len());
         let wave: Vec<_> = probes[runners.len()..end]
             .iter()
             .map(|probe| (&probe.course.problem, probe.course.usage))
             .collect();
-        let built = in_parallel(session.threads, &wave, |&(problem, usage)| {
+        let built = in_parallel(effort.threads, &wave, |&(problem, usage)| {
             build(&site, problem, usage, &supply::adjusted(&site, problem, challenger, None))
         });
         for (probe, executable) in probes[runners.len()..end].iter_mut().zip(built) {
@@ -145,7 +145,7 @@ fn challenge(session: &mut Session, probes: &mut [Probe], challenger: Adjustment
             runners.push(probe.course.enter(executable)?);
             probe.course.rest();
         }
-        let is_over = runners.len() < probes.len() && !session.may_go_on(SUBJECT, 0.0, 1.0);
+        let is_over = runners.len() < probes.len() && !effort.may_go_on(SUBJECT, 0.0, 1.0);
         if is_over || speed(probes, &runners) < HOPEFUL {
             return Ok(false);
         }

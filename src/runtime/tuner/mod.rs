@@ -3,11 +3,11 @@
 
 mod course;
 mod device;
+mod effort;
 mod plans;
 mod report;
-mod session;
 
 pub use device::tune_device;
+pub use effort::Effort;
 pub use plans::{tune_plans, Subject};
 pub use report::{Progress, Tuned};
-pub use session::Session;

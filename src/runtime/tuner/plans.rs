@@ -6,8 +6,8 @@
 use std::time::Duration;
 
 use super::course::{Course, INCUMBENT};
+use super::effort::{in_parallel, Effort};
 use super::report::Tuned;
-use super::session::{in_parallel, Session};
 use crate::device::Adjustments;
 use crate::error::{ensure, failure, Result};
 use crate::problem::{notation, Problem, Usage};
@@ -44,7 +44,7 @@ struct Candidate {
 }
 
 /// Stores each winner as soon as it is known. Fails only if that does.
-pub fn tune_plans(mut session: Session, mut subjects: Vec<Subject>) -> Result<Vec<Tuned>> {
+pub fn tune_plans(mut effort: Effort, mut subjects: Vec<Subject>) -> Result<Vec<Tuned>> {
     let mut seen = vec![];
     subjects.retain(|(_, plan)| {
         plan.as_ref().map_or(true, |plan| !seen.contains(plan) && (seen.push(plan.clone()), true).1)
@@ -52,26 +52,26 @@ pub fn tune_plans(mut session: Session, mut subjects: Vec<Subject>) -> Result<Ve
     let count = subjects.len() as f64;
     for (done, (subject, plan)) in (0..).map(f64::from).zip(subjects) {
         // Each gets an equal part of the time that is left.
-        let until = session.spent() + (1.0 - session.spent()) / (count - done);
+        let until = effort.spent() + (1.0 - effort.spent()) / (count - done);
         let raced = plan.and_then(|(problem, usage)| {
             let race =
-                Race { session: &mut session, subject: &subject, shares: [done / count, 1.0 / count], until };
+                Race { effort: &mut effort, subject: &subject, shares: [done / count, 1.0 / count], until };
             race.run(problem.with_stand_ins(), usage)
         });
         let tuned = match raced {
             Ok((tuned, Some((adjustments, plan)))) => {
-                session.store(adjustments, Some(plan), &tuned).map(|()| tuned)?
+                effort.store(adjustments, Some(plan), &tuned).map(|()| tuned)?
             }
             Ok((tuned, None)) => tuned,
             Err(error) => Tuned::untimed(subject, Some(error)),
         };
-        session.report(tuned, (done + 1.0) / count);
+        effort.report(tuned, (done + 1.0) / count);
     }
-    Ok(session.results)
+    Ok(effort.results)
 }
 
 struct Race<'a, 'b> {
-    session: &'a mut Session<'b>,
+    effort: &'a mut Effort<'b>,
     subject: &'a str,
     /// Of all the work: that which is done, and this race's.
     shares: [f64; 2],
@@ -83,14 +83,14 @@ type Field = Vec<(Candidate, usize)>;
 
 impl Race<'_, '_> {
     fn may_go_on(&mut self, done: f64) -> bool {
-        self.session.may_go_on(self.subject, self.shares[0] + done * self.shares[1], self.until)
+        self.effort.may_go_on(self.subject, self.shares[0] + done * self.shares[1], self.until)
     }
 
     fn run(mut self, problem: Problem, usage: Usage) -> Result<(Tuned, Option<(Adjustments, Planned)>)> {
         if !self.may_go_on(0.0) {
             return Ok((Tuned::untimed(self.subject.into(), None), None));
         }
-        let site = self.session.site.about(self.subject);
+        let site = self.effort.site.about(self.subject);
         ensure!(problem.runs_only_own_code(), NOT_IMPLEMENTED, "a user's code is never run on private data");
         ensure!(!problem.has_energies, NOT_IMPLEMENTED, "it cannot be verified: energies are not compared");
         check_device(&problem, &site.device)?;
@@ -105,7 +105,7 @@ impl Race<'_, '_> {
         {
             let record = leader(&course, &field).map_or(Duration::MAX, |earlier| earlier.1);
             let wave: Vec<_> =
-                waiting.drain(..self.session.threads.min(LARGEST_WAVE).min(waiting.len())).collect();
+                waiting.drain(..self.effort.threads.min(LARGEST_WAVE).min(waiting.len())).collect();
             self.enter(&mut course, &mut field, &wave)?;
             let better = leader(&course, &field)
                 .filter(|now| now.0 != adjustments && now.1.mul_f64(MOVING_GAIN) < record);
@@ -119,13 +119,13 @@ impl Race<'_, '_> {
 
     /// Those that have not run yet, the most promising first.
     fn candidates(&self, course: &Course, field: &Field, around: Adjustments) -> Vec<Candidate> {
-        let (site, problem) = (&self.session.site, &course.problem);
+        let (site, problem) = (&self.effort.site, &course.problem);
         let neighbours = around.neighbours(&site.device, supply::may_use_atomics(site, problem));
         let few =
             |other: Adjustments| (other, if other.differs_in_cache(&around) { TRAILING_FEW } else { 1 });
         let mut wanted: Vec<_> = neighbours.into_iter().map(few).collect();
         wanted.insert(PROMISING.min(wanted.len()), (around, BEST_FEW));
-        let found = in_parallel(self.session.threads, &wanted, |&(adjustments, count)| {
+        let found = in_parallel(self.effort.threads, &wanted, |&(adjustments, count)| {
             let all = best_choices(
                 problem,
                 course.usage,
@@ -142,8 +142,8 @@ impl Race<'_, '_> {
 
     /// Builds side by side, then times and checks with the host at rest.
     fn enter(&self, course: &mut Course, field: &mut Field, wave: &[Candidate]) -> Result<()> {
-        let (site, problem, usage) = (self.session.site.quiet(), &course.problem, course.usage);
-        let built = in_parallel(self.session.threads, wave, |Candidate { adjustments, choices }| {
+        let (site, problem, usage) = (self.effort.site.quiet(), &course.problem, course.usage);
+        let built = in_parallel(self.effort.threads, wave, |Candidate { adjustments, choices }| {
             build(&site, problem, usage, &supply::adjusted(&site, problem, *adjustments, Some(choices)))
         });
         for (candidate, executable) in wave.iter().zip(built) {

@@ -21,7 +21,7 @@ const MOST_THREADS: usize = 16;
 
 pub type Observer<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
 
-pub struct Session<'a> {
+pub struct Effort<'a> {
     pub site: Site,
     /// Builds that may run side by side.
     pub threads: usize,
@@ -34,7 +34,7 @@ pub struct Session<'a> {
     pub results: Vec<Tuned>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Effort<'a> {
     /// Fails at once if the results could not be stored.
     pub fn new(site: Site, limit: Option<Duration>, observer: Observer<'a>) -> Result<Self> {
         let nowhere = || {
