@@ -56,6 +56,8 @@ mod problem;
 #[doc(hidden)]
 pub mod reference;
 
+mod split;
+
 mod device;
 
 mod kernel;
@@ -73,6 +75,9 @@ mod schedule;
 mod runtime;
 
 mod api;
+
+#[doc(hidden)]
+pub mod transport;
 
 #[cfg(feature = "c-api")]
 mod ffi;
@@ -102,6 +107,7 @@ pub use problem::{
 };
 pub use runtime::tuner::{Progress, Tuned};
 pub use runtime::{Options, Topic, Verdict};
+pub use split::ArrayBox;
 
 /// For the tool, which cannot use opencl3's calls either.
 #[cfg(feature = "reference")]

@@ -9,6 +9,8 @@ mod host;
 mod job;
 mod lengths;
 mod plan;
+#[allow(missing_docs)]
+mod steps;
 mod taps;
 #[cfg(test)]
 mod tests;
@@ -20,5 +22,6 @@ pub use element::Element;
 pub use job::{Data, Job};
 pub use lengths::fast_length;
 pub use plan::{check_device, Plan};
+pub use steps::{Ends, Steps};
 pub use timing::Timing;
 pub use tuner::Tuner;

@@ -36,7 +36,7 @@ impl Region {
         self.misalignment.is_multiple_of(2 * scalar.bytes())
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         self.allocation == other.allocation
             && self.origin.max(other.origin) < (self.origin + self.bytes).min(other.origin + other.bytes)
     }

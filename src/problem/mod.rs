@@ -14,6 +14,7 @@ pub mod notation;
 #[cfg(test)]
 mod notation_tests;
 mod packing;
+mod plain;
 mod role;
 mod slot;
 mod source;
@@ -34,6 +35,7 @@ pub use checked::{Axis, Blocks, Filtering, Layout, Problem, Side, Summation};
 pub use convolution::Convolution;
 pub use filter::{Filter, Mode};
 pub use measure::Measure;
+pub use plain::Plain;
 pub use role::{Role, Sides};
 pub use slot::Slot;
 pub use span::{packed_strides, steps, MAX_SPAN};

@@ -60,12 +60,12 @@ use super::user_code::{Callback, ElementFunction, SpectrumFunction};
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Transform {
-    pub(super) precision: Precision,
-    pub(super) domain: Domain,
-    pub(super) lengths: Vec<u64>,
-    pub(super) kinds: Vec<Kind>,
+    pub(crate) precision: Precision,
+    pub(crate) domain: Domain,
+    pub(crate) lengths: Vec<u64>,
+    pub(crate) kinds: Vec<Kind>,
     pub(super) loops: Vec<Loop>,
-    pub(super) batch: u64,
+    pub(crate) batch: u64,
     pub(super) sides: Sides<GivenSide>,
     pub(super) convolution: Option<Convolution>,
     pub(super) function: Option<SpectrumFunction>,
@@ -73,13 +73,13 @@ pub struct Transform {
     /// Only in what a filter resolves to.
     pub(super) blocks: Option<Blocks>,
     pub(super) measure: Option<Measure>,
-    pub(super) orthonormal: bool,
+    pub(crate) orthonormal: bool,
     pub(super) whole_spectrum: bool,
     pub(super) sums_batch: bool,
     pub(super) has_energies: bool,
-    pub(super) in_place: bool,
-    pub(super) forward_scale: Option<f64>,
-    pub(super) backward_scale: Option<f64>,
+    pub(crate) in_place: bool,
+    pub(crate) forward_scale: Option<f64>,
+    pub(crate) backward_scale: Option<f64>,
 }
 
 /// `None` and empty lists stand for the defaults.

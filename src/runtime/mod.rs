@@ -7,7 +7,7 @@ mod alarm;
 mod attachment;
 mod build;
 mod cache;
-#[allow(unsafe_code)]
+#[allow(unsafe_code, missing_docs)]
 pub mod cl;
 mod context;
 mod disk;

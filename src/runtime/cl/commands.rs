@@ -72,7 +72,30 @@ impl Queue {
     }
 }
 
+/// A wait list as OpenCL takes it.
+pub(super) fn wait_list(events: &[Handle]) -> (u32, *const *mut std::ffi::c_void) {
+    (events.len() as u32, if events.is_empty() { null() } else { events.as_ptr().cast() })
+}
+
+/// Another queue may wait for a command only once it is flushed.
+pub fn flush(queue: Handle) -> Result<()> {
+    checked!(clFlush(queue.0))
+}
+
+/// An event that follows these, or with none all that the queue holds. It is flushed.
+pub fn marker(queue: Handle, after: &[Handle]) -> Result<Event> {
+    let ((count, after), mut event) = (wait_list(after), null_mut());
+    checked!(clEnqueueMarkerWithWaitList(queue.0, count, after, &mut event))?;
+    let event = Event(Handle(event));
+    flush(queue).map(|()| event)
+}
+
 impl OwnQueue {
+    /// In order, in the context and on the device of another.
+    pub fn beside(queue: Handle) -> Result<Self> {
+        Self::in_order(&Context::retain(Queue::context_of(queue)?)?, Queue(queue).device()?)
+    }
+
     pub fn borrowed(&self) -> Queue {
         Queue(self.0)
     }
@@ -124,6 +147,10 @@ impl OwnQueue {
 }
 
 impl Event {
+    pub fn wait(&self) -> Result<()> {
+        checked!(clWaitForEvents(1, &self.0 .0))
+    }
+
     pub fn is_complete(&self) -> Result<bool> {
         Ok(self.status()? == CL_COMPLETE)
     }

@@ -12,7 +12,8 @@ macro_rules! call {
         let entry = $crate::runtime::cl::table::table()?.$name;
         let entry = entry.ok_or_else(|| $crate::runtime::cl::table::missing(stringify!($name)))?;
         // SAFETY: this module passes only live handles, and pointers to its own values with their sizes. No call
-        // keeps a pointer, and transfers block, except that of a `PendingWord`, which keeps its target alive.
+        // keeps a pointer, and transfers block, except those of a `PendingWord` or a `Pinned`, which keep their
+        // memory alive.
         unsafe { entry($($argument),*) }
     }};
 }
@@ -47,16 +48,20 @@ mod facts;
 mod info;
 mod objects;
 mod pending;
+mod pinned;
 mod platforms;
 mod program;
 mod query;
+mod rects;
 mod table;
 
-pub use commands::{nanoseconds_between, Queue, Wait};
+pub use commands::{flush, marker, nanoseconds_between, Queue, Wait};
 pub use facts::{device_facts, device_identity};
 pub use info::{buffer_region, is_unchanged};
 pub use objects::{host_size, Buffer, Context, Event, Handle, Kernel, OwnQueue, Program};
 pub use pending::PendingWord;
+pub use pinned::Pinned;
 pub use platforms::{devices, Listing};
+pub use rects::copy_rect;
 #[cfg(feature = "reference")]
 pub use table::table as opencl_table;

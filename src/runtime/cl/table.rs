@@ -11,6 +11,8 @@ use crate::error::{failure, Error, Result, Status};
 use crate::platform::Library;
 
 type Object = *mut c_void;
+/// Three sizes: along a row, of rows and of slices.
+type Triple = *const usize;
 /// The library passes none.
 type Notifier = Option<unsafe extern "system" fn()>;
 
@@ -71,6 +73,23 @@ table! {
             Object, Object, u32, *const usize, *const usize, *const usize, u32, *const Object, *mut Object
         ) -> i32,
         clEnqueueCopyBuffer(Object, Object, Object, usize, usize, usize, u32, *const Object, *mut Object) -> i32,
+        clEnqueueCopyBufferRect(
+            Object, Object, Object, Triple, Triple, Triple, usize, usize, usize, usize, u32, *const Object, *mut Object
+        ) -> i32,
+        clEnqueueReadBufferRect(
+            Object, Object, u32, Triple, Triple, Triple, usize, usize, usize, usize, *mut c_void, u32, *const Object,
+            *mut Object
+        ) -> i32,
+        clEnqueueWriteBufferRect(
+            Object, Object, u32, Triple, Triple, Triple, usize, usize, usize, usize, *const c_void, u32, *const Object,
+            *mut Object
+        ) -> i32,
+        clEnqueueMapBuffer(
+            Object, Object, u32, u64, usize, usize, u32, *const Object, *mut Object, *mut i32
+        ) -> *mut c_void,
+        clEnqueueUnmapMemObject(Object, Object, *mut c_void, u32, *const Object, *mut Object) -> i32,
+        clEnqueueMarkerWithWaitList(Object, u32, *const Object, *mut Object) -> i32,
+        clFlush(Object) -> i32,
         clFinish(Object) -> i32,
         clWaitForEvents(u32, *const Object) -> i32,
         clEnqueueReadBuffer(Object, Object, u32, usize, usize, *mut c_void, u32, *const Object, *mut Object) -> i32,
