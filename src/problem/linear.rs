@@ -1,5 +1,7 @@
 //! A filter's linear convolution as a circular one: padded, or block by block.
 
+use std::cmp::Ordering;
+
 use super::checked::{Blocks, Problem};
 use super::filter::{Filter, Mode};
 use super::role::{Role, Sides};
@@ -112,6 +114,20 @@ impl Filter {
             .scale(direction, 1.0 / round_trip_gain(&lengths, &[]));
         (transform.lengths, transform.batch) = (lengths, count);
         (transform, direction)
+    }
+}
+
+impl Problem {
+    /// The taps and the mode of a filter that resolves to this problem's blocks, if it has any.
+    pub(super) fn taps_of_blocks(&self) -> Option<(u64, Mode)> {
+        let (Blocks { step, lead, .. }, axis) = (self.blocks?, &self.axes[0]);
+        let (overlap, given, kept) = (axis.length - step, axis.input.window.count, axis.output.window.count);
+        let start = overlap - lead;
+        Some(match kept.cmp(&given) {
+            Ordering::Greater => (kept - given + 1, Mode::Full),
+            Ordering::Equal => (overlap.min(2 * start + 1) + 1, Mode::Same),
+            Ordering::Less => (start + 1, Mode::Valid),
+        })
     }
 }
 

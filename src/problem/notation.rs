@@ -8,13 +8,16 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::checked::{Layout, Placement, Problem};
+use super::checked::{Axis, Layout, Placement, Problem};
 use super::convolution::Convolution;
+use super::filter::{Filter, Mode};
+use super::measure::Measure;
 use super::role::Role;
 use super::stand_in;
 use super::terms::{Domain, Kind, Loop, Precision, Scalar, Window};
 use super::transform::Transform;
 use super::usage::{Aliasing, Usage};
+use super::user_code::{ElementFunction, SpectrumFunction};
 use crate::error::{ensure, failure, Error, Result};
 
 const DOMAINS: [(&str, Domain); 4] = [
@@ -35,6 +38,9 @@ const KINDS: [(&str, Kind); 9] = [
     ("dst3", Kind::Dst3),
     ("dst4", Kind::Dst4),
 ];
+const MODES: [(&str, Mode); 3] = [("full", Mode::Full), ("same", Mode::Same), ("valid", Mode::Valid)];
+/// These take over what other words have set, so they are read after them.
+const LATE_WORDS: [&str; 2] = ["taps=", "sum="];
 const SCALARS: &[Scalar] =
     &[Scalar::F16, Scalar::F32, Scalar::F64, Scalar::U8, Scalar::U16, Scalar::I16, Scalar::I8, Scalar::Bf16];
 
@@ -78,11 +84,12 @@ fn flags<const N: usize>(flags: [(bool, &str); N]) -> impl Iterator<Item = Strin
 }
 
 fn words(problem: &Problem, usage: Usage) -> Vec<String> {
-    let Problem { axes, loops, .. } = problem;
+    let (axes, taps) = (&problem.axes, problem.taps_of_blocks());
+    let length = |axis: &Axis| if taps.is_some() { axis.input.window.count } else { axis.length };
     let mut words = vec![
         name_of(&DOMAINS, problem.domain).into(),
         name_of(&PRECISIONS, problem.precision).into(),
-        joined(axes.iter().map(|axis| axis.length), "x"),
+        joined(axes.iter().map(length), "x"),
     ];
     if axes.iter().any(|axis| axis.kind != Kind::Dft) {
         words.push(format!("kinds={}", joined(axes.iter().map(|axis| name_of(&KINDS, axis.kind)), ",")));
@@ -92,9 +99,21 @@ fn words(problem: &Problem, usage: Usage) -> Vec<String> {
             side_words(problem, role).iter().map(|word| format!("{}.{word}", role.pick("in", "out"))),
         );
     }
-    if !loops.is_empty() {
-        words.push(format!("loops={}", joined(loops.iter().copied().map(spelled), ",")));
+    let mut loops: Vec<Loop> = (axes.len()..)
+        .zip(&problem.loops)
+        .map(|(number, own)| {
+            let [input, output] = Role::BOTH.map(|role| signed(problem, role, number, own.stride(role)));
+            Loop { count: own.count, input_stride: input as u64, output_stride: output as u64 }
+        })
+        .collect();
+    if let Some((sum, frames)) = problem.sum.and_then(|sum| Some((sum, loops.pop()?))) {
+        let output_stride = sum.hop * axes[sum.axis].output.stride;
+        words.push(format!("sum={}", spelled(Loop { output_stride, ..frames })));
     }
+    if !loops.is_empty() {
+        words.push(format!("loops={}", joined(loops.into_iter().map(spelled), ",")));
+    }
+    words.extend(taps.map(|(count, mode)| format!("taps={count}:{}", name_of(&MODES, mode))));
     if let Some(own) = &problem.convolution {
         words.extend(flags([
             (true, "convolution"),
@@ -102,6 +121,7 @@ fn words(problem: &Problem, usage: Usage) -> Vec<String> {
             (own.conjugate_filter, "conjugate-filter"),
             (own.cross_power, "cross-power"),
             (own.symmetric, "symmetric"),
+            (own.real_spectra, "real-spectra"),
             (own.filters_per_batch, "filters-per-batch"),
         ]));
         for (name, repetition) in [("channels", own.channels), ("filters", own.filters)] {
@@ -111,10 +131,17 @@ fn words(problem: &Problem, usage: Usage) -> Vec<String> {
         words.push(format!("spectrum-strides={}", joined(strides, ",")));
         words.push(format!("spectrum-distance={}", own.spectrum_distance as i64));
     }
-    if let Some(function) = &problem.function {
-        words.push(if problem.may_wait(&function.code) { "waiting-function" } else { "function" }.into());
-    }
+    words.extend(function_word(problem, None));
+    words.extend(problem.measure.map(|measure| match measure {
+        Measure::Magnitude => "magnitude".into(),
+        Measure::Power => "power".into(),
+        Measure::Decibels { floor } => format!("decibels={floor}"),
+    }));
+    let has_hermitian_side = Role::BOTH.into_iter().any(|role| problem.domain.is_hermitian(role));
     words.extend(flags([
+        (problem.orthonormal, "orthonormal"),
+        (has_hermitian_side && problem.halved_axis.is_none(), "whole-spectrum"),
+        (problem.has_energies, "energies"),
         (usage.aliasing == Aliasing::InPlace, "in-place"),
         (usage.aliasing == Aliasing::Overlapping, "overlapping"),
         (usage.backward, "backward"),
@@ -122,6 +149,17 @@ fn words(problem: &Problem, usage: Usage) -> Vec<String> {
         (!usage.aligned, "unaligned"),
     ]));
     words
+}
+
+fn function_word(problem: &Problem, place: Option<Role>) -> Option<String> {
+    let name =
+        |own: &SpectrumFunction| if problem.may_wait(&own.code) { "waiting-function" } else { "function" };
+    problem.function_at(place).map(name).map(Into::into)
+}
+
+/// The stride of an axis, or of a loop that is numbered after the axes, as it was given.
+fn signed(problem: &Problem, role: Role, number: usize, stride: u64) -> i64 {
+    stride as i64 * if problem.side(role).reversed.contains(&number) { -1 } else { 1 }
 }
 
 fn side_words(problem: &Problem, role: Role) -> Vec<String> {
@@ -137,13 +175,18 @@ fn side_words(problem: &Problem, role: Role) -> Vec<String> {
         let is_halved = problem.halved_axis == Some(number) && problem.domain.is_hermitian(role);
         placement.window == Window::first(if is_halved { length / 2 + 1 } else { length })
     };
-    if !placements.iter().enumerate().all(is_whole) {
+    if problem.blocks.is_none() && !placements.iter().enumerate().all(is_whole) {
         let windows =
             placements.iter().map(|own| joined([own.window.start, own.window.count, own.window.tail], ":"));
         words.push(format!("windows={}", joined(windows, ",")));
     }
-    words.push(format!("strides={}", joined(placements.iter().map(|own| own.stride as i64), ",")));
+    let strides = placements.iter().enumerate().map(|(axis, own)| signed(problem, role, axis, own.stride));
+    words.push(format!("strides={}", joined(strides, ",")));
     words.push(format!("distance={}", problem.batch.stride(role) as i64));
+    for (name, axes) in [("centred", &side.centred), ("tapered", &side.tapered)] {
+        words.extend((!axes.is_empty()).then(|| format!("{name}={}", joined(axes, ","))));
+    }
+    words.extend(function_word(problem, Some(role)));
     if let Some(callback) = &side.callback {
         let name = if problem.may_wait(&callback.code) { "waiting-callback" } else { "callback" };
         words.push(format!("{name}={}", callback.local_bytes));
@@ -161,7 +204,8 @@ pub fn read(line: &str) -> Result<(Problem, Usage)> {
         Transform::new(named(&DOMAINS, domain)?, named(&PRECISIONS, precision)?, &numbers(lengths, 'x')?);
     let usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true, aligned: true };
     let mut reading = (transform, usage);
-    for word in rest {
+    let is_late = |word: &&&str| LATE_WORDS.iter().any(|name| word.starts_with(name));
+    for word in rest.iter().filter(|word| !is_late(word)).chain(rest.iter().filter(is_late)) {
         let (name, value) = word.split_once('=').unwrap_or((word, ""));
         reading = apply(reading, name, value).map_err(|error| error.about(&format!("`{word}`")))?;
     }
@@ -225,6 +269,28 @@ fn apply_to_transform(transform: Transform, name: &str, value: &str) -> Result<T
             transform.spectrum_function(stand_in::marked_function(name != "function"))
         }
         (("", "convolution"), "") => transform.convolution(Convolution::new()),
+        (("", "magnitude"), "") => transform.measure(Measure::Magnitude),
+        (("", "power"), "") => transform.measure(Measure::Power),
+        (("", "decibels"), _) => {
+            let floor =
+                value.parse().map_err(|_| failure!(INVALID_ARG_VALUE, "the floor is not a number"))?;
+            transform.measure(Measure::Decibels { floor })
+        }
+        (("", "orthonormal"), "") => transform.orthonormal(true),
+        (("", "whole-spectrum"), "") => transform.whole_spectrum(true),
+        (("", "energies"), "") => transform.energies(true),
+        (("", "sum"), _) => {
+            ensure!(transform.batch == 1, INVALID_ARG_VALUE, "its first number is the batch");
+            let (count, input, output) = repetition(value)?;
+            transform.batch(count).distance(Role::Input, input).distance(Role::Output, output).sum_batch(true)
+        }
+        (("", "taps"), _) => {
+            let (lengths, mode) = value.split_once(':').unwrap_or((value, "same"));
+            let convolution = transform.convolution.clone().unwrap_or_default();
+            let filter = Filter::new(&numbers(lengths, 'x')?, named(&MODES, mode)?);
+            let filter = Filter { correlates: convolution.conjugate_filter, convolution, ..filter };
+            Transform { convolution: None, ..transform }.filter(filter)
+        }
         _ => {
             let convolution = transform.convolution.clone().ok_or_else(unknown)?;
             transform.convolution(apply_to_convolution(convolution, name, value)?)
@@ -241,6 +307,11 @@ fn apply_to_side(transform: Transform, role: Role, name: &str, value: &str) -> R
         "windows" => transform.windows(role, &list(value, window)?),
         "strides" => transform.strides(role, &numbers(value, ',')?),
         "distance" => transform.distance(role, number(value)?),
+        "centred" => transform.centred(role, &numbers(value, ',')?),
+        "tapered" => transform.tapered(role, &numbers(value, ',')?),
+        "function" | "waiting-function" if value.is_empty() => {
+            transform.element_function(role, ElementFunction(stand_in::marked_function(name != "function")))
+        }
         "callback" | "waiting-callback" => transform
             .callback(role, stand_in::marked_callback(name != "callback").local_bytes(number(value)?)),
         _ => return Err(unknown()),
@@ -253,6 +324,7 @@ fn apply_to_convolution(convolution: Convolution, name: &str, value: &str) -> Re
         ("conjugate-filter", "") => convolution.conjugate_filter(true),
         ("cross-power", "") => convolution.cross_power(true),
         ("symmetric", "") => convolution.symmetric(true),
+        ("real-spectra", "") => convolution.real_spectra(true),
         ("filters-per-batch", "") => convolution.filters_per_batch(true),
         ("channels", _) => {
             let (count, input, output) = repetition(value)?;

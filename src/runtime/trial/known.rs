@@ -30,6 +30,7 @@ pub fn can_compute(problem: &Problem, usage: Usage) -> bool {
     let channels = problem.convolution.as_ref().map_or(1, |own| own.channels.count);
     let points = problem.axes.iter().map(|axis| axis.length).product::<u64>() * channels;
     names.all(|name| MODELLED.split_whitespace().any(|known| known == name))
+        && Role::BOTH.into_iter().all(|role| problem.side(role).reversed.is_empty())
         && (is_fourier || is_cosine)
         && points <= MOST_POINTS
         && problem.axes.iter().all(|axis| axis.length * if is_cosine { 8 } else { 1 } <= MOST_AXIS_POINTS)
