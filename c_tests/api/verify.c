@@ -123,6 +123,22 @@ static void kernels_that_are_wrong_alike_do_not_vouch_for_each_other(void) {
     CHECK_REFUSED(bake(huge_plan()), CLFFTX_WRONG_RESULT, "even a short transform fails");
 }
 
+static char *first_energies_are_wrong(const char *source) {
+    static atomic_int count;
+    const char *store = "put_real(float, energies";
+    return strstr(source, store) && count++ == 0 ? replaced(source, store, "if (0) put_real(float, energies") : NULL;
+}
+
+static void wrong_energies_are_found(void) {
+    start_miscompiling(PROFILE, first_energies_are_wrong);
+    clfftPlanHandle plan = verified_plan(rows(100));
+    clfftxConvolution weights = {.size = sizeof weights, .spectra = make_buffer(&device, 32, NULL)};
+    CHECK_FFT(clfftxSetPlanConvolution(plan, &weights));
+    CHECK_FFT(clfftxSetPlanEnergies(plan, make_buffer(&device, 4096, NULL)));
+    CHECK_FFT(bake(plan));
+    CHECK(verdict(plan) == CLFFTX_MATCHES_OTHER_KERNELS && file_has("log", "in the energies"));
+}
+
 static cl_int forbid_buffers(const char *call) {
     return strcmp(call, "clCreateBuffer") == 0 ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS;
 }
@@ -140,4 +156,4 @@ MAIN(CASE(wrong_kernel_is_replaced_while_the_callers_queue_is_blocked),
      CASE(no_right_form_gives_a_status_and_touches_nothing), CASE(option_checks_a_plan_that_was_baked_without_it),
      CASE(grown_batch_is_checked_again), CASE(write_beyond_the_output_is_found),
      CASE(huge_plan_is_outvoted_by_other_kernels), CASE(kernels_that_are_wrong_alike_do_not_vouch_for_each_other),
-     CASE(plan_without_room_for_a_trial_works_and_says_so))
+     CASE(wrong_energies_are_found), CASE(plan_without_room_for_a_trial_works_and_says_so))

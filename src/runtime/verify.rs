@@ -121,11 +121,7 @@ fn lacks_means(error: &Error) -> bool {
 fn examine(site: &Site, problem: &Problem, trial: &Problem, executable: &mut Executable) -> Result<Outcome> {
     let (stand_in, batch) = (problem.with_stand_ins(), trial.batch.count);
     if stand_in == *problem && problem.runs_only_own_code() {
-        return Ok(judge(site, trial, executable)?.map(|finding| match finding.verdict {
-            Verdict::Unchecked => finding,
-            _ if !problem.has_energies => finding,
-            _ => Finding::unchecked("energies are not compared; the output is right", batch),
-        }));
+        return judge(site, trial, executable);
     }
     let reason = "a user's code is never run on private data";
     let forced = Some(Forced::Choices(executable.schedule.choices()));

@@ -21,13 +21,14 @@ pub struct Digest {
     pub slack: f64,
     /// Something besides the values was wrong.
     pub fault: Option<&'static str>,
+    pub energies: Option<Box<Self>>,
 }
 
 impl Digest {
     /// For planes of so many scalars.
     pub fn new(planes: usize, scalars: u64, coding: Coding, typical: f64) -> Self {
         let sums = vec![vec![0.0; scalars.min(MOST_SUMS) as usize]; planes];
-        Self { sums, scalars: 0, coding, typical, slack: 0.0, fault: None }
+        Self { sums, scalars: 0, coding, typical, slack: 0.0, fault: None, energies: None }
     }
 
     /// `numbers` lie from the scalar `first` on.
@@ -61,7 +62,10 @@ impl Digest {
             None if error > tolerance * norm + rounding + self.slack => {
                 Some(format!("its relative error is {:.1e}", error / norm))
             }
-            None => None,
+            None => {
+                let (own, expected) = self.energies.as_ref().zip(expected.energies.as_ref())?;
+                own.flaw(expected, tolerance).map(|flaw| format!("in the energies, {flaw}"))
+            }
         }
     }
 }

@@ -8,10 +8,10 @@ use super::scalars::Coding;
 use crate::error::{ensure, Result};
 use crate::problem::buffers::Attached;
 use crate::problem::{
-    round_trip_gain, Aliasing, Direction, Layout, Measure, Problem, Role, Scalar, Sides, Usage,
+    round_trip_gain, Aliasing, Direction, Layout, Measure, Problem, Role, Scalar, Sides, Slot, Usage,
 };
 use crate::runtime::attachment::Attachment;
-use crate::runtime::cl::{Buffer, Handle, OwnQueue, Wait};
+use crate::runtime::cl::{host_size, Buffer, Handle, OwnQueue, Wait};
 use crate::runtime::executable::{Bindings, Executable};
 use crate::runtime::request::{Request, Wanted};
 use crate::runtime::site::Site;
@@ -143,15 +143,43 @@ impl Rig {
 
     /// About the amplitude of an unscaled result.
     fn gain(&self) -> f64 {
-        let axes = self.problem.axes.iter();
-        let period: f64 = axes.clone().map(|axis| round_trip_gain(&[axis.length], &[axis.kind])).product();
-        let filled: f64 = axes.map(|axis| axis.input.window.stored() as f64 / axis.length as f64).product();
-        let forward = self.arrays[Role::Input].coding.amplitude() * (period * filled).sqrt();
         match self.problem.works_in_spectrum() {
-            true if self.problem.has_cross_power() => period.sqrt(),
-            true => forward * period.sqrt(),
-            false => forward,
+            true if self.problem.has_cross_power() => self.period().sqrt(),
+            true => self.typical_bin() * self.period().sqrt(),
+            false => self.typical_bin(),
         }
+    }
+
+    fn period(&self) -> f64 {
+        self.problem.axes.iter().map(|axis| round_trip_gain(&[axis.length], &[axis.kind])).product()
+    }
+
+    /// About the amplitude of an unscaled transform of the input.
+    fn typical_bin(&self) -> f64 {
+        let filled =
+            self.problem.axes.iter().map(|axis| axis.input.window.stored() as f64 / axis.length as f64);
+        self.arrays[Role::Input].coding.amplitude() * (self.period() * filled.product::<f64>()).sqrt()
+    }
+
+    /// Their buffer and its size, if the problem has any.
+    fn energies(&self) -> Result<Option<(Buffer, u64)>> {
+        let Some(own) = self.attached.slots.get(&Slot::Energies) else { return Ok(None) };
+        Ok(Some((
+            Buffer::retain(Attachment::handle_of(Some(own)))?,
+            self.problem.slot_bytes(Slot::Energies)?,
+        )))
+    }
+
+    fn read_energies(&self) -> Result<Option<Box<Digest>>> {
+        let Some((buffer, size)) = self.energies()? else { return Ok(None) };
+        let coding = Coding::of(Scalar::native(self.problem.precision));
+        let (mut bytes, mut numbers) = (vec![0; host_size(size)?], vec![]);
+        self.queue.read_at(&buffer, 0, &mut bytes)?;
+        (coding.decode)(&bytes, &mut numbers);
+        // Under random weights the terms cancel, so an energy is as uncertain as the root of their number.
+        let mut digest = Digest::new(1, numbers.len() as u64, coding, self.typical_bin() * self.gain());
+        digest.add(0, 0, &numbers);
+        Ok(Some(digest.into()))
     }
 
     pub(super) fn input_pattern(&self, plane: usize) -> &Pattern {
@@ -169,8 +197,7 @@ impl Rig {
     /// The mean of unsigned data gives a huge zero bin. Its rounding reaches other bins, even if a window drops it.
     fn rounding_of_mean(&self) -> f64 {
         let ([low, high], problem) = (self.arrays[Role::Input].coding.range, &self.problem);
-        let periods = problem.axes.iter().map(|axis| round_trip_gain(&[axis.length], &[axis.kind]));
-        let zero_bin = (low + high).abs() / 2.0 * periods.product::<f64>() * self.scale;
+        let zero_bin = (low + high).abs() / 2.0 * self.period() * self.scale;
         let transforms =
             problem.points_of_one() / problem.axes.iter().map(|axis| axis.length).product::<u64>();
         let epsilon = Coding::of(Scalar::native(problem.precision)).relative_step;
@@ -194,6 +221,7 @@ impl Rig {
             for plane in 0..rig.problem.output.planes() {
                 rig.read_plane(plane, shift, &mut digest)?;
             }
+            digest.energies = rig.read_energies()?;
             digest.fault = rig.alarm(bound)?.or(digest.fault);
             Ok(digest)
         })
@@ -242,6 +270,9 @@ impl Rig {
         // What an earlier run left there would hide a pass that reads too early.
         if let Some((scratch, _)) = &self.scratch {
             self.fill(scratch, 0, scratch_bytes, self.input_pattern(0))?;
+        }
+        if let Some((energies, bytes)) = self.energies()? {
+            self.fill(&energies, 0, bytes, self.input_pattern(0))?;
         }
         for (number, Plane { buffer, bytes, pattern }) in self.planes.iter().enumerate() {
             let role = if number < self.problem.input.planes() { Role::Input } else { Role::Output };

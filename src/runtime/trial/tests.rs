@@ -27,7 +27,7 @@ fn right_kernels_of_random_problems_pass() {
         // The host does not model signal jobs, and the shortest have only one plan.
         let words = &executable.finding.words;
         let has_no_witness = !known::can_compute(&problem, usage) && words.contains("no other kernels");
-        assert!(words.starts_with("yes") || has_no_witness || problem.has_energies, "{line}: {words}");
+        assert!(words.starts_with("yes") || has_no_witness, "{line}: {words}");
     }
 }
 

@@ -92,7 +92,6 @@ impl Race<'_, '_> {
         }
         let site = self.effort.site.about(self.subject);
         ensure!(problem.runs_only_own_code(), NOT_IMPLEMENTED, "a user's code is never run on private data");
-        ensure!(!problem.has_energies, NOT_IMPLEMENTED, "it cannot be verified: energies are not compared");
         check_device(&problem, &site.device)?;
         let incumbent = supply::executable(&site, &problem, usage)?;
         let mut course = Course::new(&site, problem, incumbent)?;
