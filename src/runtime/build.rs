@@ -85,25 +85,26 @@ fn realise(
 
 type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
 
-/// Where the driver and the memory allow it, builds each missing program on a thread of its own while this one fills the
-/// tables.
+/// Builds each missing program on a thread of its own, since the caller's stack may be small. Where the driver and the
+/// memory allow it, they run side by side while this thread fills the tables.
 fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
     let Site { shared, target, options, .. } = site;
     let may_overlap = once_cell::unsync::Lazy::new(|| {
         target.quirks().builds_may_overlap && has_room_for_builds(schedule.kernels.len())
     });
     thread::scope(|scope| {
-        let start = |kernel| {
+        let start = |kernel, is_allowed: &dyn Fn() -> bool| {
             let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            let deserves_thread = shared.built_program(target, kernel).is_none() && *may_overlap;
-            deserves_thread
+            (shared.built_program(target, kernel).is_none() && is_allowed())
                 .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
         };
-        let builds: Vec<_> = schedule.kernels.iter().map(start).collect();
+        let builds: Vec<_> = schedule.kernels.iter().map(|kernel| start(kernel, &|| *may_overlap)).collect();
         let fill_tables = || tables(shared, schedule);
         // A compiler aborts if a large table has taken its memory, so those wait for it.
         let early = (!schedule.tables.iter().any(is_large)).then(fill_tables).transpose()?;
-        let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build {
+        let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build
+            .or_else(|| start(kernel, &|| has_room_for_builds(1)))
+        {
             Some(build) => build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             None => shared.program(target, kernel, options),
         };
