@@ -5,6 +5,7 @@
 DIST ?= dist
 PLATFORMS = windows-i686 windows-x86_64 linux-x86_64 linux-i686 linux-aarch64 macos-aarch64 macos-x86_64
 from_libdir = $$(realpath -ms --relative-to="$(LIBDIR)" "$(1)")
+POINTER_BYTES = $(if $(filter i686 32,$(or $(PROCESSOR),$(shell getconf LONG_BIT))),4,8)
 TOOL = $(OUT)/bin/clfftx$(EXE)
 
 # The files of the package $(1), each as template:path under LIBDIR.
@@ -13,7 +14,7 @@ package_files = package.pc:pkgconfig/$(1).pc Config.cmake:cmake/$(1)/$(1)Config.
 # Arguments: the name, the same in capitals, the version and CMake's target.
 install_package = for file in $(call package_files,$(1)); do \
     sed -e "s|@NAME@|$(1)|g; s|@UPPER@|$(2)|g; s|@VERSION@|$(3)|; s|@TARGET@|$(4)|; s|@STATIC_NEEDS@|$(STATIC_NEEDS)|" \
-        -e "s|@SHARED_FILE@|$(call shared_file,$(1))|; s|@SONAME@|$(call loaded_as,$(1))|" \
+        -e "s|@SHARED_FILE@|$(call shared_file,$(1))|; s|@SONAME@|$(call loaded_as,$(1))|; s|@POINTER_BYTES@|$(POINTER_BYTES)|" \
         -e "s|@PREFIX_FROM_LIB@|$(call from_libdir,$(PREFIX))|" \
         -e "s|@INCLUDE_FROM_LIB@|$(call from_libdir,$(INCLUDEDIR))|" "packaging/$${file%:*}.in" | \
         install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/$${file\#*:}" || exit; done

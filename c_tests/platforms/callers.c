@@ -119,6 +119,11 @@ static void sizes_never_wrap(void) {
     check_refused(shape, 0);
     shape = small, shape.batch = 5, shape.in.distance = SIZE_MAX / 4 + 17;
     check_refused(shape, 0);
+
+    clfftPlanHandle plan = make_plan(device.context, complex_shape(16, 16, 0));
+    size_t lengths[] = {HALF_WIDTH, HALF_WIDTH / 2};
+    CHECK_FFT(clfftSetPlanLength(plan, CLFFT_2D, lengths));
+    if (sizeof(size_t) == 4) CHECK_EQ(clfftxPackPlan(plan), CLFFT_NOTIMPLEMENTED);
 }
 
 MAIN(CASE(exit_with_live_plans), CASE(double_plan_with_a_narrow_x87), CASE(stack_of_one_mib), CASE(sizes_never_wrap))

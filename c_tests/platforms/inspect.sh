@@ -21,8 +21,8 @@ export LC_ALL=C
 # Reads the names that a library exports.
 check_exports() { sort | diff - promised; }
 
-# Prints the lines of its input that do not match, and fails if there are any.
-only() { ! grep -viE "$1"; }
+# Prints the lines of its input that do not match, and fails if there are any, or if there is no input.
+only() { grep . >listed && ! grep -viE "$1" listed; }
 
 elf_exports() { llvm-nm -D --defined-only -j "$1" | check_exports; }
 elf_needs() {

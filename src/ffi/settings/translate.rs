@@ -118,6 +118,13 @@ impl Settings {
     /// Replaces the strides and distances, and nothing else.
     pub fn pack(&mut self) -> Result<()> {
         let packed = self.unchecked_transform().packed_layout()?;
+        let distance =
+            packed.distances.0.into_iter().chain([packed.filters.output_stride]).max().unwrap_or(0);
+        ensure!(
+            isize::try_from(distance).is_ok(),
+            NOT_IMPLEMENTED,
+            "the packed distance of {distance} elements is past the limit of a size_t, where it reads as negative"
+        );
         for (side, strides) in self.sides.0.iter_mut().zip(packed.axes.0) {
             side.strides = strides;
         }
