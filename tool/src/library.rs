@@ -350,12 +350,17 @@ impl<'a> Plan<'a> {
         Ok(CString::from_vec_with_nul(text)?.to_string_lossy().into_owned())
     }
 
-    /// Each side has one buffer for each plane. An in-place plan ignores `output`.
-    pub fn enqueue(&self, direction: i32, input: &[Buffer], output: &[Buffer]) -> Result<()> {
+    /// Each side has one buffer for each plane. An in-place plan ignores `output`. The offset is the input's.
+    pub fn enqueue(&self, direction: i32, input: &[Buffer], offset: usize, output: &[Buffer]) -> Result<()> {
         let handles =
             |planes: &[Buffer]| [0, 1].map(|plane| planes.get(plane).map_or(null_mut(), Buffer::get));
         let (input, output, queue) = (handles(input), handles(output), self.queue.commands.get());
         let (input, output) = (input.as_ptr(), output.as_ptr());
+        if offset > 0 {
+            return call_plan!(self, "clfftxEnqueueTransform", direction => i32, 1 => u32, &queue => &cl_command_queue,
+                0 => u32, null() => *const cl_event, null_mut() => *mut cl_event, input => *const cl_mem,
+                offset => usize, output => *const cl_mem, 0 => usize, null_mut() => cl_mem);
+        }
         // SAFETY: see the module's comment.
         let status = unsafe {
             (self.enqueue)(

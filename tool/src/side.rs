@@ -11,6 +11,8 @@ pub struct Side {
     /// Stored elements along each axis.
     pub shape: Vec<usize>,
     pub strides: Vec<usize>,
+    /// The first axis lies backwards.
+    is_reversed: bool,
     pub distance: usize,
     /// The elements that one transform spans. More than the distance where frames overlap.
     extent: usize,
@@ -68,7 +70,8 @@ impl Side {
         let storage = transform.storage.filter(|scalar| takes_integers || scalar.integer_range().is_none());
         let (scalar, planes) = (storage.unwrap_or(transform.precision()), 1 + usize::from(planar && complex));
         let (strides, extent) = strides(&shape, 1);
-        Self { shape, strides, distance: extent, extent, layout, scalar, complex, planes }
+        let is_reversed = transform.stages.reverse && end == End::Input;
+        Self { shape, strides, is_reversed, distance: extent, extent, layout, scalar, complex, planes }
     }
 
     /// A filter's packed taps, or a convolution's spectrum: the packed output of the forward transform.
@@ -91,6 +94,16 @@ impl Side {
         let mut covered = self.clone();
         covered.shape[0] += (batch - 1) * self.distance;
         covered
+    }
+
+    /// The strides as a plan takes them, and the offset of the first element.
+    pub fn view(&self) -> (Vec<usize>, usize) {
+        let mut strides = self.strides.clone();
+        if !self.is_reversed {
+            return (strides, 0);
+        }
+        strides[0] = strides[0].wrapping_neg();
+        (strides, (self.shape[0] - 1) * self.strides[0])
     }
 
     fn parts(&self) -> usize {
@@ -121,6 +134,8 @@ impl Side {
     /// The planes of one transform, from packed values.
     pub fn encode(&self, values: &[Complex]) -> Vec<Vec<u8>> {
         let mut planes = vec![vec![0; self.plane_bytes(1)]; self.planes];
+        let mut values = values.to_vec();
+        values.chunks_mut(self.shape[0]).filter(|_| self.is_reversed).for_each(<[_]>::reverse);
         for (position, value) in positions(&self.shape, &self.strides).zip(values) {
             for (part, scalar) in [value.re, value.im].into_iter().enumerate().take(self.parts()) {
                 let (plane, bytes) = self.locate(position, part);

@@ -25,6 +25,9 @@ pub enum Mode {
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Stages {
+    /// Read the input's first axis backwards, by a negative stride
+    #[arg(long, conflicts_with_all = ["in_place", "hop"])]
+    pub reverse: bool,
     /// Orthonormal scales and kinds
     #[arg(long)]
     pub ortho: bool,
@@ -73,6 +76,7 @@ impl Mode {
 impl fmt::Display for Stages {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let options = [
+            self.reverse.then(|| " --reverse".into()),
             self.ortho.then(|| " --ortho".into()),
             self.whole.then(|| " --whole".into()),
             self.centre.then(|| " --centre".into()),

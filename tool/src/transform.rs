@@ -264,7 +264,7 @@ impl Transform {
         energies: Option<&Buffer>,
     ) -> Result<Plan<'a>> {
         let (input, output) = (Side::of(self, End::Input), Side::of(self, End::Output));
-        let plan = Plan::new(library, queue, self.lengths(), [&input.strides, &output.strides])?;
+        let plan = Plan::new(library, queue, self.lengths(), [&input.view().0, &output.strides])?;
         plan.set_batch(self.batch, [input.distance, output.distance])?;
         let kinds =
             (0..self.lengths().len()).map(|axis| self.kind_of(axis).trigonometric_code().unwrap_or(0));

@@ -34,6 +34,7 @@ pub struct Trial<'a> {
     queue: &'a Queue,
     input: Side,
     output: Side,
+    input_offset: usize,
     input_buffers: Vec<Buffer>,
     /// Empty in place.
     output_buffers: Vec<Buffer>,
@@ -62,6 +63,7 @@ impl<'a> Trial<'a> {
         Ok(Self {
             transform,
             queue,
+            input_offset: input.view().1,
             input,
             output,
             input_buffers,
@@ -77,8 +79,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn enqueue(&self, plan: &Plan) -> Result<()> {
-        let backward = self.transform.is_backward();
-        plan.enqueue(if backward { BACKWARD } else { FORWARD }, &self.input_buffers, &self.output_buffers)
+        let direction = if self.transform.is_backward() { BACKWARD } else { FORWARD };
+        plan.enqueue(direction, &self.input_buffers, self.input_offset, &self.output_buffers)
     }
 
     /// What one call must read and write at the least.

@@ -81,6 +81,7 @@ pub const CASES: &[Case] = &[
     full("16-bit signed output", "96 --kind c2r --batch 19 --storage s16"),
     full("complex 8-bit input", "128 --batch 19 --storage s8"),
     full("bfloat16 storage", "96 --kind r2c --batch 19 --storage bfloat16"),
+    full("reversed view", "7x6 --batch 19 --reverse"),
     full("periodic and wall axes", "12x10 --last-kind dct2 --batch 3 --ortho"),
     full("whole spectrum, centred", "15x8 --kind r2c --in-place --whole --centre"),
     full("spectrogram", "256 --kind r2c --batch 19 --taper --hop 64 --measure decibels"),
