@@ -1,6 +1,6 @@
 # C and C++ programs that use the staged library as its users do.
 # make test-asan-NAME   c_tests/api/NAME.c under AddressSanitizer, on PoCL; CASES picks some of its cases
-# make test-plain-NAME  the same without it, on the device of CLFFTX_TEST_DEVICE
+# make test-plain-NAME  the same without it, on the device of CLFFTX_TEST_DEVICE; `make test` leaves out SLOW_PROGRAMS
 
 C_TESTS = build/c_tests
 C_TEST_FLAGS = $(CFLAGS) $(WARNINGS) $(STAGE_CFLAGS) -D_GNU_SOURCE -pthread
@@ -13,6 +13,8 @@ REFERENCE_CLFFT ?= /usr/lib/$(shell $(CC) -print-multiarch)/libclFFT.so.2
 SANITIZED_PROGRAMS = faults soak patterns planning concurrency lifetime bad_input sequences disk_cache host \
     user_texts signals verify waits tuning two_devices by_name
 PLAIN_PROGRAMS = limits differential
+# These build too many kernels for `make test`.
+SLOW_PROGRAMS = challengers
 # Those that need nothing but the library and one device.
 PORTABLE_PROGRAMS = $(filter-out waits tuning two_devices differential,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS))
 
@@ -30,7 +32,7 @@ $(1)/support.a: $(addprefix $(1)/,$(SUPPORT_OBJECTS))
 $(1)/libspy.so: spy_library.c c_tests/support/spy.h
 	@mkdir -p $(1)
 	$$(CC) $$(C_TEST_FLAGS) -shared -fPIC -o $$@ $$< -Wl,--no-as-needed -lOpenCL -ldl
-$(addprefix $(1)/,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS)): %: %.o $(1)/support.a | $(1)/libspy.so $(C_TESTS)/locales
+$(addprefix $(1)/,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS) $(SLOW_PROGRAMS)): %: %.o $(1)/support.a | $(1)/libspy.so $(C_TESTS)/locales
 	$$(CC) $$(SANITIZER) -pthread -o $$@ $$^ -Lbuild/stage/lib -Wl,--as-needed -lclFFT -lOpenCL -lfftw3l -lm -ldl
 endef
 $(foreach flavour,plain asan,$(eval $(call C_TEST_RULES,$(C_TESTS)/$(flavour))))
@@ -52,7 +54,7 @@ test-loading: $(C_TESTS)/plain/support.a
 	CC="$(CC)" CXX="$(CXX)" MAKE="$(MAKE)" WARNINGS="$(WARNINGS)" REFERENCE_CLFFT="$(REFERENCE_CLFFT)" \
 	    RELEASE="$(RELEASE)" c_tests/loading/run.sh
 
-TEST_PROGRAMS += $(SANITIZED_PROGRAMS:%=$(C_TESTS)/asan/%) $(PLAIN_PROGRAMS:%=$(C_TESTS)/plain/%)
+TEST_PROGRAMS += $(SANITIZED_PROGRAMS:%=$(C_TESTS)/asan/%) $(addprefix $(C_TESTS)/plain/,$(PLAIN_PROGRAMS) $(SLOW_PROGRAMS))
 TEST_TARGETS += $(SANITIZED_PROGRAMS:%=test-asan-%) $(PLAIN_PROGRAMS:%=test-plain-%) test-loading test-gpyfft
 
 # ---- Other people's programs, unchanged. Each command installs what it needs. ----
