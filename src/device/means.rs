@@ -32,6 +32,6 @@ impl Means {
 
     /// Whether kernels hold PTX, whole or inline.
     pub fn uses_ptx(&self) -> bool {
-        self.assembly || self.prefetch || self.wave_barrier || self.device_fence
+        self.assembly || self.cache_hints || self.prefetch || self.wave_barrier || self.device_fence
     }
 }

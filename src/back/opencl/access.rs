@@ -75,13 +75,17 @@ impl<'a> Printer<'a> {
                 format!("{planes}, {name}_offset + {index}, {name}_data, {name}_local"),
             );
         }
-        let scalar = scalar_name(format.scalar);
+        let is_streamed = self.streams && access.hinted && self.is_plain(format);
+        let (scalar, neighbours) = match is_streamed {
+            true => ("streamed", "streamed_neighbours"),
+            false => (scalar_name(format.scalar), "neighbours"),
+        };
         let pointer = self.pointer(&format.name, index);
         match (format.layout, access.element) {
             (Layout::Real, Element::RealPair) if matches!(access.port, Port::Input | Port::Output) => {
-                ("neighbours".into(), format!("{}_is_aligned, {pointer}", format.name))
+                (neighbours.into(), format!("{}_is_aligned, {pointer}", format.name))
             }
-            (Layout::Real, Element::RealPair) => ("neighbours".into(), format!("true, {pointer}")),
+            (Layout::Real, Element::RealPair) => (neighbours.into(), format!("true, {pointer}")),
             (Layout::Real, _) => ("real".into(), format!("{scalar}, {pointer}")),
             (Layout::Interleaved, _) => (format!("{scalar}_pair"), pointer),
             (Layout::Planar, _) => {

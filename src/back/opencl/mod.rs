@@ -47,7 +47,7 @@ pub fn kernel(
         "__kernel {attribute}void {KERNEL_NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),
         frame.preamble.join("\n    "),
-        Printer::body(program, problem, assumptions.wide),
+        Printer::body(program, problem, assumptions.wide, streams(program, device, assumptions)),
     );
     let mut second_source = None;
     if !frame.adapters.is_empty() {
@@ -72,6 +72,11 @@ pub fn kernel(
 
 fn standard_atomics(program: &Program, device: &Device) -> Option<Atomics> {
     device.atomics.filter(|_| program.trails() && !device.means.device_fence)
+}
+
+/// Other hints gain too little for the compiler's time.
+fn streams(program: &Program, device: &Device, assumptions: Assumptions) -> bool {
+    device.means.cache_hints && program.trails() && assumptions.aligned
 }
 
 fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: Assumptions) -> String {
@@ -104,6 +109,7 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
         (problem.has_cross_power(), include_str!("../../../cl_templates/cross_power.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
         (program.trails(), include_str!("../../../cl_templates/trail.cl")),
+        (streams(program, device, assumptions), include_str!("../../../cl_templates/streamed.cl")),
     ];
     text.extend(templates.into_iter().filter(|template| template.0).flat_map(|template| [template.1, "\n"]));
     text

@@ -13,6 +13,8 @@ pub(super) struct Printer<'a> {
     pub problem: &'a Problem,
     /// Indices that grow with the batch need 64 bits.
     pub wide: bool,
+    /// Hinted accesses go through `streamed.cl`.
+    pub streams: bool,
     text: String,
 
     /// For each open block, the names of the integers that it has computed.
@@ -23,9 +25,9 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool) -> String {
+    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool, streams: bool) -> String {
         let (text, scopes, composed) = Default::default();
-        let mut printer = Self { program, problem, wide, text, scopes, names_used: 0, composed };
+        let mut printer = Self { program, problem, wide, streams, text, scopes, names_used: 0, composed };
         printer.block(&program.body);
         printer.text
     }
