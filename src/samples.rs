@@ -5,7 +5,7 @@ use crate::device::{Device, Driver, Facts, IntelShape, Vendor};
 use crate::problem::*;
 
 const MIB: usize = 1 << 20;
-const OPTIONS: [&str; 5] = ["inplace", "planar", "strided", "padded", "half"];
+const OPTIONS: [&str; 7] = ["inplace", "planar", "strided", "padded", "half", "real-spectra", "energy"];
 
 /// A case line of the benchmark, such as `r2c f32 1920x1080 512 inplace`. `bench/README.md` has the grammar.
 /// Panics if the line is not one.
@@ -34,7 +34,9 @@ pub fn problem(line: &str) -> (Problem, Usage) {
     let lengths: Vec<usize> = lengths.split('x').map(number).collect();
     let mut transform = Transform::new(domain, precision, &lengths).kinds(&vec![axis_kind; lengths.len()]);
     if kind.ends_with("conv") {
-        transform = transform.convolution(Convolution::new());
+        transform = transform
+            .convolution(Convolution::new().real_spectra(has("real-spectra")))
+            .energies(has("energy"));
     }
     let checked =
         |transform: &Transform| Problem::new(transform).unwrap_or_else(|error| panic!("`{line}`: {error}"));

@@ -58,7 +58,7 @@ impl Launch {
 
 #[derive(Debug)]
 pub struct Schedule {
-    /// One for each of the plan's launches, and then one for the energies, if there are any.
+    /// One for each of the plan's launches, and then one for any energies that those leave.
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
     plan: Plan,
@@ -115,7 +115,7 @@ impl Schedule {
             .launches
             .iter()
             .map(|launch| lower::program(launch, plan.scratch.energy_terms, problem, &limits, &mut tables))
-            .chain(plan.scratch.energy_terms.map(|terms| lower::energy_program(terms, problem, &limits)))
+            .chain(plan.terms_left().map(|terms| lower::energy_program(terms, problem, &limits)))
             .collect();
         // Only for one launch: the runtime tells by the arguments whether an earlier one wrote the caller's data.
         let shares_buffers = usage.aliasing == Aliasing::InPlace

@@ -83,6 +83,7 @@ fn extended_problems() {
         Asked(|own, passes| own.sum.is_some_and(|sum| sum.hop == 0) && passes == 1),
         Asked(|own, _| own.sum.is_some_and(|sum| sum.hop > 0 && sum.frames > 256)),
         Asked(|own, _| own.has_energies && own.halved_axis.is_some() && own.axes.len() == 3),
+        Planned("the last launch also adds"),
         Asked(|own, _| own.domain == Domain::Complex && own.is_directional()),
         Asked(|own, _| own.halved_axis.is_some_and(|axis| axis > 0)),
     ];

@@ -1,5 +1,5 @@
-//! Emits the energies. The round that works in the spectrum stores a term for each of its items, and one more
-//! launch adds each transform's terms in a fixed order.
+//! Emits the energies. The round that works in the spectrum stores a term for each of its items, and one group
+//! of a later launch adds each transform's terms in a fixed order.
 
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable};
@@ -8,6 +8,7 @@ use crate::plan::algorithm::flow::repetitions;
 use crate::plan::algorithm::shape::Dim;
 use crate::plan::launch::limits::Limits;
 use crate::plan::launch::scratch::EnergyTerms;
+use crate::plan::launch::LaunchPlan;
 use crate::problem::Problem;
 
 // Rules of thumb.
@@ -52,6 +53,28 @@ impl Emitter<'_> {
             (self.code.access(Port::Scratch(0), Element::Real, address, guard), self.code.add(re, im));
         self.code.store(access, total);
     }
+
+    /// Gives the launch's first groups its energies, if it has any, and the others to `pass`, numbered from 0.
+    pub(super) fn beside_adders(
+        &mut self,
+        launch: &LaunchPlan,
+        group: Int,
+        pass: impl FnOnce(&mut Self, Int),
+    ) {
+        let Some(terms) = self.energy_terms.filter(|_| launch.energies > 0) else { return pass(self, group) };
+        let indices = &mut self.code.indices;
+        let batch = indices.variable(Variable::BatchCount, None);
+        let adders = indices.linear(&[(batch, launch.energies as i64)], 0);
+        let (adds, own) = (indices.less(group, adders), indices.linear(&[(group, 1), (adders, -1)], 0));
+        // As an atom, the difference is known not to be negative.
+        let (transforms, own) = (indices.not(adds), indices.minimum(own, group));
+        self.code.open();
+        add_terms(&mut self.code, terms, self.problem, self.geometry.group_size);
+        self.code.close_when(adds);
+        self.code.open();
+        pass(self, own);
+        self.code.close_when(transforms);
+    }
 }
 
 fn term_address(code: &mut Builder, terms: EnergyTerms, index: Int) -> Int {
@@ -61,11 +84,17 @@ fn term_address(code: &mut Builder, terms: EnergyTerms, index: Int) -> Int {
 
 /// A work-group for each transform.
 pub fn energy_program(terms: EnergyTerms, problem: &Problem, limits: &Limits) -> Program {
-    let mut builder = Builder::new(1, problem.precision);
-    let (code, count) = (&mut builder, terms.count / problem.transforms());
+    let (mut code, count) = (Builder::new(1, problem.precision), terms.count / problem.transforms());
     let wanted = count.div_ceil(FROM_TILE).max(limits.least_group_size()).next_power_of_two();
     let size =
         1 << wanted.min(LARGEST_GROUP).min(limits.group_size).min((2 * limits.local_cells).max(1)).ilog2();
+    add_terms(&mut code, terms, problem, size);
+    code.finish(size, size / 2, 0)
+}
+
+/// By a group of `size` work-items, with a real of local memory for each. The group's number is that of its transform.
+fn add_terms(code: &mut Builder, terms: EnergyTerms, problem: &Problem, size: u64) {
+    let count = terms.count / problem.transforms();
     let (item, group) =
         (code.indices.variable(Variable::WorkItem, Some(size)), code.indices.variable(Variable::Group, None));
 
@@ -95,10 +124,11 @@ pub fn energy_program(terms: EnergyTerms, problem: &Problem, limits: &Limits) ->
         let access = code.access(Port::Tile, Element::Real, item, is_holder);
         code.store(access, total);
         code.emit(Statement::Barrier { global: false });
-        let taken = holders.min(FROM_TILE);
-        holders /= taken;
-        total = sum_of(code, Port::Tile, taken, |code, slot| {
-            (code.indices.linear(&[(item, 1)], (slot * holders) as i64), code.indices.below(item, holders))
+        let stored = holders;
+        holders = stored.div_ceil(FROM_TILE);
+        total = sum_of(code, Port::Tile, stored.div_ceil(holders), |code, slot| {
+            let index = code.indices.linear(&[(item, 1)], (slot * holders) as i64);
+            (index, code.indices.below(item, holders.min(stored - slot * holders)))
         });
     }
     let first = code.indices.variable(Variable::FirstBatch, None);
@@ -106,7 +136,6 @@ pub fn energy_program(terms: EnergyTerms, problem: &Problem, limits: &Limits) ->
     let is_first = code.indices.below(item, 1);
     let access = code.access(Port::Energies, Element::Real, transform, is_first);
     code.store(access, total);
-    builder.finish(size, size / 2, 0)
 }
 
 /// Loads `count` reals, each from the index and under the guard that `place` gives, and adds them.

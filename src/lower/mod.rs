@@ -115,13 +115,10 @@ pub fn program(
             emitter.hinted =
                 [geometry.is_columnar || is_dense && read.product() >= LEAST_HINTED_POINTS, fills_cache];
             let group = emitter.code.indices.variable(Variable::Group, None);
-            emitter.pass(
-                geometry,
-                [&launch.memories[0], &launch.memories[1]],
-                group,
-                &Position::default(),
-                Default::default(),
-            );
+            let ends = [&launch.memories[0], &launch.memories[1]];
+            emitter.beside_adders(launch, group, |emitter, group| {
+                emitter.pass(geometry, ends, group, &Position::default(), Default::default());
+            });
         }
     }
     let largest = |size: fn(&Geometry) -> u64| launch.passes.iter().map(size).max().unwrap_or(0);

@@ -6,7 +6,7 @@ use super::choices::{Choices, LaunchChoice, Outline, PassChoice};
 use super::launch::coalesce::Budget;
 use super::launch::geometry::Geometry;
 use super::launch::limits::Limits;
-use super::launch::scratch::ScratchNeeds;
+use super::launch::scratch::{EnergyTerms, ScratchNeeds};
 use super::launch::tile::Needs;
 use super::launch::trail::Slabs;
 use super::launch::LaunchPlan;
@@ -53,11 +53,20 @@ impl Plan {
             launches.push(built.map_err(|error| error.about(&format!("launch {number}")))?);
             first += choice.passes.len();
         }
+        // A brief problem leaves compute units idle, and a launch takes much of its time.
+        if let Some(last) = launches.last_mut().filter(|last| limits.is_brief && last.can_add_energies()) {
+            last.energies = if problem.has_energies { problem.transforms() } else { 0 };
+        }
         let scratch = ScratchNeeds::new(&route, &launches, limits);
         let largest_batch = largest_batch.min(route.largest_batch);
         let (cell_bytes, planes) =
             (limits.cell_bytes(), [Port::Input, Port::Output].map(|port| limits.planes(port)));
         Ok(Self { choices, dfts, passes: route.passes, launches, scratch, largest_batch, cell_bytes, planes })
+    }
+
+    /// The terms of the energies, if a launch after the plan's own must add them.
+    pub fn terms_left(&self) -> Option<EnergyTerms> {
+        self.scratch.energy_terms.filter(|_| self.launches.iter().all(|launch| launch.energies == 0))
     }
 }
 

@@ -41,12 +41,13 @@ impl Plan {
             }
         }
         let layout = self.scratch.layout(batch);
+        let adder = if self.terms_left().is_some() { "then a launch" } else { "the last launch also" };
         let terms = self.scratch.energy_terms;
         lines.extend(
-            terms.map(|terms| format!("then a launch adds {} terms into the energies", terms.count * batch)),
+            terms.map(|terms| format!("{adder} adds {} terms into the energies", terms.count * batch)),
         );
-        let launches =
-            (self.launches.len() as u64 + u64::from(terms.is_some())) * batch.div_ceil(layout.part);
+        let launches = (self.launches.len() as u64 + u64::from(self.terms_left().is_some()))
+            * batch.div_ceil(layout.part);
         lines.push(format!("passes: {passes}\nlaunches: {launches}\nmemory traffic: {}", size(traffic)));
         lines.push(format!("tables: {}\nscratch: {}", size(table_bytes), size(layout.bytes)));
         if let Some(needs) = without_output {

@@ -32,6 +32,8 @@ pub struct LaunchPlan {
     pub trail: Option<Trail>,
     /// Groups that share a compute unit.
     pub resident: u64,
+    /// For each value of the batch, the groups that come first and add up an energy each.
+    pub energies: u64,
 }
 
 impl LaunchPlan {
@@ -46,7 +48,7 @@ impl LaunchPlan {
     ) -> Self {
         let trail = slabs.map(|slabs| Trail::new(slabs, &passes, resident, route, first, limits));
         let memories = route.memories[first..=first + passes.len()].to_vec();
-        Self { passes, memories, trail, resident }
+        Self { passes, memories, trail, resident, energies: 0 }
     }
 
     /// Settles what the estimate does not depend on: the tiles' layouts, and how far groups fetch ahead.
@@ -64,9 +66,16 @@ impl LaunchPlan {
         }
     }
 
+    /// Whether further groups of this launch can add up the terms that an earlier one has stored.
+    pub fn can_add_energies(&self) -> bool {
+        let [pass] = self.passes.as_slice() else { return false };
+        2 * pass.tile.cells >= pass.group_size
+            && pass.pass.rounds.iter().all(|own| own.energy_terms().is_none())
+    }
+
     pub fn groups(&self, batch: u64) -> u64 {
         let groups: Vec<u64> = self.passes.iter().map(|pass| pass.groups(batch)).collect();
-        let Some(trail) = &self.trail else { return groups[0] };
+        let Some(trail) = &self.trail else { return self.energies * batch + groups[0] };
         let slabs = trail.slabs.count(batch);
         let (each, more) = trail.tickets(&groups)[usize::from(slabs > trail.few_slabs())];
         slabs * each + more
