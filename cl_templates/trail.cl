@@ -1,34 +1,18 @@
 // Handing data from one work-group to another within a launch. OpenCL 1.2 does not promise that this works,
-// so it takes PTX's device-scope fence, or the device-scope atomics of OpenCL C 2.0 and 3.0.
+// so it takes the device-scope atomics of OpenCL C 2.0 and 3.0.
 //
-// A wait ends after MOST_POLLS. PTX then traps, which fails the launch. OpenCL C cannot, so the group sets the
-// alarm, which stays set for the host to find, and it and every later group store only NaN.
+// A wait ends after MOST_POLLS. OpenCL C cannot fail a launch, so the group sets the alarm, which stays set for the
+// host to find, and it and every later group store only NaN.
 
-#if HAS_DEVICE_FENCE
-#define device_fence() asm volatile("fence.acq_rel.gpu;" ::: "memory")
-#define peek(counter) (*(counter))
-#define increment(counter) atomic_inc(counter)
-#define overwrite(counter, value) atomic_xchg(counter, value)
-
-#define declare_soundness()
-#define inherit_soundness()
-#define may_poll_again(polls) (polls < MOST_POLLS)
-#define give_up() asm volatile("trap;")
-#define if_sound(value) (value)
-#else
 #define RELAXED memory_order_relaxed, memory_scope_device
 #define device_fence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
 #define peek(counter) atomic_load_explicit((volatile __global atomic_uint *)(counter), RELAXED)
 #define increment(counter) atomic_fetch_add_explicit((volatile __global atomic_uint *)(counter), 1u, RELAXED)
 #define overwrite(counter, value) atomic_store_explicit((volatile __global atomic_uint *)(counter), value, RELAXED)
 
-#define declare_soundness() __local real one_or_nan
-#define inherit_soundness() one_or_nan = peek(counters + ALARM_WORD) ? NAN : 1.0f
 // Once one wait has run out, the others need not.
 #define may_poll_again(polls) (polls < MOST_POLLS && (polls % 256 != 0 || !peek(counters + ALARM_WORD)))
-#define give_up() overwrite(counters + ALARM_WORD, 1u), one_or_nan = NAN
 #define if_sound(value) times(value, one_or_nan)
-#endif
 
 // The last of a counter's uses leaves it zero for the next launch.
 FUNCTION uint clfftx_count(volatile __global uint *counter, uint uses) {
@@ -39,9 +23,9 @@ FUNCTION uint clfftx_count(volatile __global uint *counter, uint uses) {
 
 #define take_ticket(tickets) \
     __local uint drawn; \
-    declare_soundness(); \
+    __local real one_or_nan; \
     if (item == 0) { \
-        inherit_soundness(); \
+        one_or_nan = peek(counters + ALARM_WORD) ? NAN : 1.0f; \
         drawn = clfftx_count(counters, tickets); \
     } \
     barrier(CLK_LOCAL_MEM_FENCE); \
@@ -53,7 +37,8 @@ FUNCTION uint clfftx_count(volatile __global uint *counter, uint uses) {
         uint seen, polls = 0; \
         while ((seen = peek(counter)) < (signals) && (++polls, may_poll_again(polls))) {} \
         if (seen < (signals)) { \
-            give_up(); \
+            overwrite(counters + ALARM_WORD, 1u); \
+            one_or_nan = NAN; \
         } else { \
             device_fence(); \
             clfftx_count(counter, (signals) + (waiters)); \

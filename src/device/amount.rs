@@ -46,6 +46,8 @@ pub enum Amount {
     CachePartialSectors,
     /// That traffic, weighted by the part of the shared cache that a slab takes.
     Evictions,
+    /// The same where that traffic goes through scratch, so that an eviction is a store that nobody needs.
+    ScratchEvictions,
     /// Waits and signals.
     Handovers,
     /// Loads that must arrive before the next are issued: from memory, and from the cache.

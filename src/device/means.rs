@@ -13,7 +13,7 @@ pub struct Means {
     pub register_limit: bool,
     /// A wave can wait for itself, which keeps the compiler from moving loads across that point.
     pub wave_barrier: bool,
-    /// A fence makes a group's stores visible to other groups of the same launch.
+    /// A fence makes a group's stores visible to other groups of the same launch, and groups start in order.
     pub device_fence: bool,
     /// The time of a launch is known, so a small problem can be planned for latency instead of throughput.
     pub tuned_for_latency: bool,

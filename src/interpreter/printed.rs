@@ -21,30 +21,37 @@ const LOCAL_BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 const GLOBAL_BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE|CLK_GLOBAL_MEM_FENCE);";
 const SPIN: &str = "while(";
 const COUNT: &str = "clfftx_count(";
+const FENCE: &str = "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE,memory_order_acq_rel,memory_scope_device);";
+const INCREMENT: &str = "atomic_fetch_add_explicit(";
 
-fn spell_opencl(statement: &Statement, [fence, increment]: [&'static str; 2]) -> Vec<&'static str> {
+fn spell_barrier(statement: &Statement) -> Vec<&'static str> {
     match *statement {
         Barrier { global: false } => vec![LOCAL_BARRIER],
         Barrier { global: true } => vec![GLOBAL_BARRIER],
-        TakeTicket { .. } => vec![COUNT, LOCAL_BARRIER],
-        Await { .. } => vec![SPIN, fence, COUNT, GLOBAL_BARRIER],
-        Signal { .. } => vec![GLOBAL_BARRIER, fence, increment, LOCAL_BARRIER],
         _ => vec![],
     }
 }
 
-const STANDARD: [&str; 2] = [
-    "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE,memory_order_acq_rel,memory_scope_device);",
-    "atomic_fetch_add_explicit(",
-];
-const INLINE_PTX: [&str; 2] = [r#"asmvolatile("fence.acq_rel.gpu;":::"memory");"#, "atomic_inc("];
-const OPENCL_WORDS: &[&str] =
-    &[LOCAL_BARRIER, GLOBAL_BARRIER, SPIN, COUNT, STANDARD[0], STANDARD[1], INLINE_PTX[0], INLINE_PTX[1]];
-const PORTABLE_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, STANDARD) };
-const NVIDIA_OPENCL: Language = Language { words: OPENCL_WORDS, spell: |own| spell_opencl(own, INLINE_PTX) };
+const PORTABLE_OPENCL: Language = Language {
+    words: &[LOCAL_BARRIER, GLOBAL_BARRIER, SPIN, COUNT, FENCE, INCREMENT],
+    spell: |statement| match *statement {
+        TakeTicket { .. } => vec![COUNT, LOCAL_BARRIER],
+        Await { .. } => vec![SPIN, FENCE, COUNT, GLOBAL_BARRIER],
+        Signal { .. } => vec![GLOBAL_BARRIER, FENCE, INCREMENT, LOCAL_BARRIER],
+        _ => spell_barrier(statement),
+    },
+};
+
+const NVIDIA_OPENCL: Language = Language {
+    words: &[LOCAL_BARRIER, GLOBAL_BARRIER, ACQUIRE, PEEK, RELEASE, TALLY, TRAP],
+    spell: |statement| match *statement {
+        Await { .. } => vec![ACQUIRE, PEEK, TRAP, TALLY, GLOBAL_BARRIER],
+        Signal { .. } => vec![GLOBAL_BARRIER, RELEASE],
+        _ => spell_barrier(statement),
+    },
+};
 
 const SYNC: &str = "bar.sync0;";
-const DRAW: &str = "atom.global.inc";
 const ACQUIRE: &str = "ld.acquire.gpu";
 const PEEK: &str = "ld.relaxed.gpu";
 const RELEASE: &str = "red.release.gpu";
@@ -52,10 +59,9 @@ const TRAP: &str = "trap;";
 const TALLY: &str = "red.relaxed.gpu";
 
 const PTX: Language = Language {
-    words: &[SYNC, DRAW, ACQUIRE, PEEK, RELEASE, TALLY, TRAP],
+    words: &[SYNC, ACQUIRE, PEEK, RELEASE, TALLY, TRAP],
     spell: |statement| match *statement {
         Barrier { .. } => vec![SYNC],
-        TakeTicket { .. } => vec![DRAW, SYNC],
         Await { .. } => vec![ACQUIRE, PEEK, TRAP, TALLY, SYNC],
         Signal { .. } => vec![SYNC, RELEASE],
         _ => vec![],
@@ -142,7 +148,7 @@ fn portable_opencl_keeps_every_fence() {
 #[test]
 fn opencl_for_nvidia_keeps_every_fence() {
     NVIDIA_OPENCL
-        .check_every_statement(|case, source, _| case.device.means.uses_ptx().then(|| expanded(source)));
+        .check_every_statement(|case, source, _| case.device.means.device_fence.then(|| expanded(source)));
 }
 
 #[test]

@@ -136,8 +136,8 @@ pub enum Statement {
     },
     /// Keeps the compiler from delaying the loads above it to save registers. Every work-item reaches it.
     IssueLoads,
-    /// Defines `Variable::Ticket`, the group's rank in starting order, from counter 0. The last of the
-    /// launch's `tickets` zeroes that.
+    /// Defines `Variable::Ticket`, the group's rank in starting order. Where that is not its number, it comes from
+    /// counter 0, which the last of the launch's `tickets` zeroes.
     TakeTicket {
         tickets: Int,
     },

@@ -84,7 +84,6 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
     let flags = [
         ("IS_DOUBLE", is_double),
         ("HAS_FMA", device.fma || is_double),
-        ("HAS_DEVICE_FENCE", device.means.device_fence),
         ("BARRIER_AFTER_BRANCH", device.quirks.barrier_after_branch),
     ];
     let mut text: String =
@@ -108,7 +107,11 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
         (problem.measure.is_some(), include_str!("../../../cl_templates/measure.cl")),
         (problem.has_cross_power(), include_str!("../../../cl_templates/cross_power.cl")),
         (lanes > 1, include_str!("../../../cl_templates/lanes.cl")),
-        (program.trails(), include_str!("../../../cl_templates/trail.cl")),
+        (program.trails() && !device.means.device_fence, include_str!("../../../cl_templates/trail.cl")),
+        (
+            program.trails() && device.means.device_fence,
+            include_str!("../../../cl_templates/trail_nvidia.cl"),
+        ),
         (streams(program, device, assumptions), include_str!("../../../cl_templates/streamed.cl")),
     ];
     text.extend(templates.into_iter().filter(|template| template.0).flat_map(|template| [template.1, "\n"]));

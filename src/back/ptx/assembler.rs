@@ -139,7 +139,7 @@ impl<'a> Assembler<'a> {
         self.at_entry(|this| {
             let value = match variable {
                 Variable::WorkItem => this.compute("u32", "mov.u32", &["%tid.x"]),
-                Variable::Group => {
+                Variable::Group | Variable::Ticket => {
                     // The driver may split a launch; it then passes each part's first group in this register.
                     let (own, first) = (
                         this.compute("u32", "mov.u32", &["%ctaid.x"]),

@@ -6,7 +6,6 @@ use crate::ir::Port;
 
 /// Registers that statements assign, outside the numbered ones.
 pub const ITERATION: &str = "%u32_iteration";
-pub const TICKET: &str = "%u32_ticket";
 
 pub fn kind_of(register: &str) -> &'static str {
     if register.starts_with("%u64") {
@@ -86,7 +85,6 @@ impl Assembler<'_> {
         };
         let value = match indices.atom_of(id) {
             Atom::Variable(Variable::Iteration, _) => ITERATION.into(),
-            Atom::Variable(Variable::Ticket, _) => TICKET.into(),
             Atom::Variable(variable, _) => self.variable(variable, kind),
             Atom::Quotient(x, divisor) => self.divide(x, divisor)[0].clone(),
             Atom::Remainder(x, divisor) => self.divide(x, divisor)[1].clone(),

@@ -47,11 +47,7 @@ pub fn assemble(
     text.extend(program.register_limit.map(|limit| format!(".maxnreg {limit}\n")));
     text += "{\n";
     text.extend(["pred", "u32", "u64", real].map(|kind| format!(".reg .{kind} %{kind}_<{registers}>;\n")));
-    let local = [
-        ("tile", program.tile_cells),
-        ("zero_bins", program.zero_bin_cells),
-        ("drawn", u64::from(program.trails())),
-    ];
+    let local = [("tile", program.tile_cells), ("zero_bins", program.zero_bin_cells)];
     for (name, cells) in local.into_iter().filter(|entry| entry.1 > 0) {
         text += &format!(".shared .align 16 .b8 {name}[{}];\n", cells * 2 * problem.precision.bytes());
     }

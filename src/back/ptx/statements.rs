@@ -19,7 +19,7 @@ impl Assembler<'_> {
 
     fn statement(&mut self, statement: &Statement) {
         match *statement {
-            Statement::Comment(_) => {}
+            Statement::Comment(_) | Statement::TakeTicket { .. } => {}
             Statement::Let(value, ref expression) => {
                 let registers = self.expression(expression);
                 self.values.insert(value, registers);
@@ -59,7 +59,6 @@ impl Assembler<'_> {
             Statement::Barrier { .. } => self.emit(BARRIER.into()),
             Statement::IssueLoads => self.emit("bar.warp.sync 0xffffffff".into()),
             Statement::Prefetch(ref access) => self.prefetch(access),
-            Statement::TakeTicket { tickets } => self.take_ticket(tickets),
             Statement::Await { counter, signals, waiters, guard, .. } => {
                 self.wait(counter, signals, waiters, guard);
             }

@@ -1,9 +1,12 @@
-//! Tickets, waits and signals in PTX. `inc` wraps to zero after its operand, which is what clears a counter.
+//! Waits and signals in PTX. `inc` wraps to zero after its operand, which is what clears a counter.
+//!
+//! NVIDIA's GPUs start groups in the order of their numbers, so a group's number is its ticket. Drawing one would
+//! cost 3% of the time. If they ever did not, a wait could run out, which fails the launch.
 
 use super::assembler::Assembler;
-use super::index::{kind_of, TICKET};
+use super::index::kind_of;
 use super::statements::BARRIER;
-use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
+use crate::ir::index::{Condition, Int, Variable};
 use crate::kernel::{Argument, POLLS_BEFORE_TRAP};
 
 impl Assembler<'_> {
@@ -17,19 +20,6 @@ impl Assembler<'_> {
         let (item, is_needed) = (self.variable(Variable::WorkItem, "u32"), self.condition(guard));
         let predicate = self.compute("pred", "setp.eq.and.u32", &[&item, "0", &is_needed]);
         self.when(&predicate, body);
-    }
-
-    pub(super) fn take_ticket(&mut self, tickets: Int) {
-        let (counter, tickets) = (self.counter(ZERO), self.index(tickets));
-        let tickets = self.convert(tickets, "u32");
-        let last = self.compute("u32", "sub.u32", &[&tickets, "1"]);
-        self.emit(format!(".reg .u32 {TICKET}"));
-        self.by_first_item(ALWAYS, |this| {
-            this.emit(format!(
-                "atom.global.inc.u32 {TICKET}, {counter}, {last}; st.shared.u32 [drawn], {TICKET}"
-            ));
-        });
-        self.emit(format!("{BARRIER}; ld.shared.u32 {TICKET}, [drawn]"));
     }
 
     /// An acquiring load empties the first-level cache for every group that shares it, so it is not used to spin.

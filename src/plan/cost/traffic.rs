@@ -1,5 +1,6 @@
 //! How well one end of a pass uses device memory, which moves sectors within cache lines.
 
+use crate::kernel::Port;
 use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::launch::geometry::Geometry;
@@ -24,6 +25,7 @@ pub struct Pattern {
     line_bytes: f64,
     cache_line: u64,
     sector: u64,
+    is_scratch: bool,
 }
 
 /// The accesses of one group to one end.
@@ -37,6 +39,7 @@ pub struct Traffic {
     /// Cache lines and sectors that the whole group covers only in part.
     pub partial_cache_lines: f64,
     pub partial_sectors: f64,
+    pub is_scratch: bool,
 }
 
 /// Contiguous bytes, and the power of two that they start at.
@@ -96,6 +99,7 @@ impl Pattern {
             line_bytes,
             cache_line,
             sector,
+            is_scratch: matches!(memory.port, Port::Scratch(_)),
         }
     }
 
@@ -132,6 +136,7 @@ impl Pattern {
             split_by_waves: of_waves * wave.blocks(self.sector).1,
             partial_cache_lines: of_group * group.blocks(self.cache_line).1,
             partial_sectors: of_group * group.blocks(self.sector).1,
+            is_scratch: self.is_scratch,
         }
     }
 }

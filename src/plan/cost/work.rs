@@ -202,6 +202,8 @@ impl<'a> Work<'a> {
                 amounts.add(CacheTraffic, end.cache_lines);
                 amounts.add(CachePartialSectors, end.partial_sectors);
                 amounts.add(Evictions, end.cache_lines * setting.slab_share);
+                amounts
+                    .add(ScratchEvictions, end.cache_lines * setting.slab_share * f64::from(end.is_scratch));
                 amounts.add(Handovers, 1.0);
             } else {
                 amounts.add(MemoryTraffic, end.cache_lines);

@@ -29,7 +29,8 @@ const MARGIN_PART: u64 = 4;
 /// Each pass stays a slab and a margin behind the one before: less makes groups wait, and more loses the cache. The
 /// margin is so many hundredths of the groups that run at once, with one handover and with two.
 const MARGIN_PERCENTS: [u64; MOST_TRAILING_PASSES - 1] = [130, 100];
-/// A loop whose lines lie fewer elements apart than this shares cache lines, and stays within a slab.
+/// A loop whose lines lie fewer elements apart than this shares cache lines, and stays within a slab
+/// unless that makes the slab too large.
 const LEAST_SLAB_PITCH: u64 = 64;
 
 /// The parts in which some passes can hand data to each other.
@@ -53,15 +54,19 @@ impl Slabs {
         if !route.may_share_kernel(run.clone()) {
             return None;
         }
-        let loops = slab_loops(route, run.clone())?;
-        let handed_over = |at: usize| {
-            let elements = route.passes[at].shape(End::Source).extents.without(&loops).product();
-            elements.saturating_mul(route.memories[at].element_bytes)
+        let apart_by = |least_pitch| {
+            let loops = slab_loops(route, run.clone(), least_pitch)?;
+            let handed_over = |at: usize| {
+                let elements = route.passes[at].shape(End::Source).extents.without(&loops).product();
+                elements.saturating_mul(route.memories[at].element_bytes)
+            };
+            let bytes = (run.start + 1..run.end).map(handed_over).max()?;
+            let slabs = Self { loops, bytes, handovers: run.len() as u64 - 1 };
+            (slabs.waiting_bytes() <= cache / WAITING_PART && route.may_overlap(run.clone(), &slabs.loops))
+                .then_some(slabs)
         };
-        let bytes = (run.start + 1..run.end).map(handed_over).max()?;
-        let slabs = Self { loops, bytes, handovers: run.len() as u64 - 1 };
-        (slabs.waiting_bytes() <= cache / WAITING_PART && route.may_overlap(run, &slabs.loops))
-            .then_some(slabs)
+        apart_by(LEAST_SLAB_PITCH)
+            .or_else(|| apart_by(limits.hardware.cache_line_bytes / limits.complex_bytes))
     }
 
     pub fn count(&self, batch: u64) -> u64 {
@@ -130,13 +135,13 @@ fn portions(passes: &[Geometry], least: u64) -> u64 {
 }
 
 /// The loops common to all the passes, without those whose lines lie side by side in memory.
-fn slab_loops(route: &Route, run: Range<usize>) -> Option<Sizes> {
+fn slab_loops(route: &Route, run: Range<usize>, least_pitch: u64) -> Option<Sizes> {
     let is_outer = |dim: Dim| {
         run.clone().all(|at| {
             let pass = &route.passes[at];
             let is_far = |end: End| {
                 let view = pass.round_at(end).view(end, &route.ends(at)[end as usize].strides);
-                view.strides.pitch(dim) >= LEAST_SLAB_PITCH && !view.inexact.contains(&dim)
+                view.strides.pitch(dim) >= least_pitch && !view.inexact.contains(&dim)
             };
             let is_handed_over = at == run.start || pass.first().input.extents.contains(dim);
             pass.loops.contains(dim) && is_handed_over && End::BOTH.into_iter().all(is_far)
