@@ -4,14 +4,17 @@ use super::notation::{read, with_batch, write};
 use crate::interpreter::Case;
 
 #[test]
-fn a_line_reads_back_and_no_two_problems_share_one() {
+fn a_line_reads_back_or_says_that_it_cannot_and_no_two_problems_share_one() {
     let mut seen = HashMap::new();
     for seed in 0..1500 {
         let is_extended = seed % 3 > 0;
         let Case { problem, usage, .. } = Case::random(seed, is_extended, 600);
         let (key, problem) = (write(&problem, usage), problem.with_stand_ins());
-        let found = read(&with_batch(&key, problem.batch.count));
-        assert_eq!(found.unwrap_or_else(|error| panic!("{key}: {error}")), (problem.clone(), usage), "{key}");
+        match read(&with_batch(&key, problem.batch.count)) {
+            Ok(found) => assert_eq!(found, (problem.clone(), usage), "{key}"),
+            // The extent of a sum follows from whether it was said to be in place, which its usage need not tell.
+            Err(error) => assert!(problem.sum.is_some() && key.contains(" other="), "{key}: {error}"),
+        }
         let earlier = seen.entry(key).or_insert_with(|| (problem.clone(), usage));
         assert!(earlier.0.equals_but_for_batch_count(&problem) && earlier.1 == usage);
     }

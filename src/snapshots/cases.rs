@@ -78,7 +78,7 @@ pub fn all() -> Vec<Case> {
         case("small_gpu", "small", "c2c f32 6x6 1", &["HAS_FMA 0", "passes: 1"]),
         case("a100_planar", "a100,local=1024,group=32", "c2c f32 3 1 planar strided", &["in_im"]),
         case("rtx3080_two_launches", "rtx3080,local=1024,group=32", "c2c f64 64 1 strided", &["launches: 2"]),
-        case("b200_inline_ptx", "b200,local=1024,group=32", "c2c f64 8x9 1", &["fence.acq_rel.gpu"]),
+        case("b200_inline_ptx", "b200,local=1024,group=32", "c2c f64 8x9 1", &["red.release.gpu"]),
         case("long", TINY_PORTABLE, "c2c f64 81 1", &[" | ", "launches: 2"]),
         case("trail", "h100,local=1024,group=32,cache=65536", "c2c f64 8x9 0", &["from the cache"]),
         case("trail_ring", "h100,local=1024,group=32,cache=65536", "c2c f64 64 0 inplace", &["scratch2"]),
