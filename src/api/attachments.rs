@@ -23,14 +23,20 @@ impl Plan {
     /// As [`set_spectra`](Self::set_spectra), with a copy of a slice.
     pub fn upload_spectra<T: Element>(&mut self, spectra: &[T]) -> Result<()> {
         self.check_spectra_type(T::TYPE)?;
-        ensure!(!spectra.is_empty(), INVALID_BUFFER_SIZE, "the slice of spectra is empty");
-        let buffer =
-            cl::Buffer::constant(&self.runtime().site.shared.context, bytemuck::cast_slice(spectra))?;
-        self.attach_spectra(buffer.handle())
+        self.attach_spectra(self.uploaded(spectra, "the slice of spectra")?.handle())
     }
 
     /// One of the buffers of the transform's [`SpectrumFunction`](crate::SpectrumFunction), numbered from 0.
     pub fn set_function_buffer<T>(&mut self, number: usize, buffer: &Buffer<T>) -> Result<()> {
+        self.attach_function_buffer(number, buffer.into())
+    }
+
+    /// As [`set_function_buffer`](Self::set_function_buffer), with a copy of a slice.
+    pub fn upload_function_buffer<T: Element>(&mut self, number: usize, values: &[T]) -> Result<()> {
+        self.attach_function_buffer(number, self.uploaded(values, "the function's slice")?.handle())
+    }
+
+    fn attach_function_buffer(&mut self, number: usize, buffer: Handle) -> Result<()> {
         let mut plan = self.runtime();
         let count = plan.problem.function.as_ref().map_or(0, |function| function.buffers);
         ensure!(
@@ -39,7 +45,7 @@ impl Plan {
             "the spectrum function has no buffer {number}, but {count} in all"
         );
         let name = "a buffer of the spectrum function";
-        let attachment = Attachment::retain(buffer.into(), &plan.site.shared.context, name)?;
+        let attachment = Attachment::retain(buffer, &plan.site.shared.context, name)?;
         let buffers = &mut plan.attached_mut().function_buffers;
         buffers.resize(count, None);
         buffers[number] = Some(attachment);
@@ -82,6 +88,19 @@ impl Plan {
         self.attach(Slot::FunctionBuffer(role, number), buffer.into())
     }
 
+    /// As [`set_element_buffer`](Self::set_element_buffer), with a copy of a slice.
+    pub fn upload_element_buffer<T: Element>(
+        &mut self,
+        role: Role,
+        number: usize,
+        values: &[T],
+    ) -> Result<()> {
+        self.attach(
+            Slot::FunctionBuffer(role, number),
+            self.uploaded(values, "the function's slice")?.handle(),
+        )
+    }
+
     /// What one side's [`Callback`](crate::Callback) gets as its `user` pointer.
     pub fn set_user_data<T>(&mut self, role: Role, buffer: &Buffer<T>) -> Result<()> {
         let mut plan = self.runtime();
@@ -103,6 +122,11 @@ impl Plan {
         *plan.attached_mut() = attached;
         plan.warn_of_spectra();
         Ok(())
+    }
+
+    fn uploaded<T: Element>(&self, values: &[T], name: &str) -> Result<cl::Buffer> {
+        ensure!(!values.is_empty(), INVALID_BUFFER_SIZE, "{name} is empty");
+        cl::Buffer::constant(&self.runtime().site.shared.context, bytemuck::cast_slice(values))
     }
 
     fn attach_reals<T: Element>(&mut self, slot: Slot, buffer: &Buffer<T>) -> Result<()> {

@@ -45,6 +45,8 @@ pub(super) struct Taps {
     pub direction: Direction,
     /// The queue and the event of the last transform, until it is known to be complete.
     pub under_way: Mutex<Option<(Handle, cl::Event)>>,
+    /// The last spectra, for as long as one in-order queue is the only one that has used them.
+    pub reusable: Mutex<Option<(Handle, runtime::Attachment)>>,
 }
 
 impl Plan {
@@ -189,7 +191,9 @@ impl Plan {
         let taps = transform.filter.as_ref().map(|filter| {
             let (transform, direction) = filter.preparation(&problem);
             let plan = Self::unbuilt(share.clone(), device, &transform, options);
-            plan.map(|plan| Box::new(Taps { plan, direction, under_way: Mutex::default() }))
+            plan.map(|plan| {
+                Box::new(Taps { plan, direction, under_way: Mutex::default(), reusable: Mutex::default() })
+            })
         });
         let taps = taps.transpose()?;
         let runtime = runtime::Plan::new(Site::new(share, device, transform, options)?, transform, problem)?;

@@ -1,8 +1,8 @@
 //! From a filter's taps to the spectra that its plan reads.
 //!
-//! The first job after new taps queues their transform ahead of itself, into a new buffer, so nothing blocks and
-//! earlier jobs keep their spectra. No queue waits for another: while that transform is under way, a job on another
-//! queue makes the spectra again.
+//! The first job after new taps queues their transform ahead of itself, so nothing blocks. Earlier jobs keep their
+//! spectra: the new ones get a new buffer, unless all those jobs are ahead on the same in-order queue. No queue waits
+//! for another: while that transform is under way, a job on another queue makes the spectra again.
 
 use opencl3::memory::Buffer;
 
@@ -67,6 +67,7 @@ impl Plan {
         wanted: Wanted,
     ) -> Result<Events> {
         let mut under_way = lock(&taps.under_way);
+        lock(&taps.reusable).take_if(|(own, _)| *own != queue);
         let is_usable = match &*under_way {
             _ if self.runtime().attached().spectra.is_none() => false,
             Some((_, done)) if done.is_complete()? => {
@@ -90,15 +91,22 @@ impl Plan {
         let source =
             source.ok_or_else(|| failure!(INVALID_OPERATION, "the filter has been given no taps"))?;
         let (context, name) = (&plan.site.shared.context, "the spectra of the taps");
-        let buffer = cl::Buffer::uninitialised(context, plan.problem.spans().spectra_bytes);
-        let buffer = buffer.map_err(|error| error.about(name))?;
         let own_queue = Queue::of(context, queue)?;
         check_device(own_queue.device()?, plan.site.target.device)?;
         let request = job.request(&plan.problem, Wanted::Nothing)?;
-        let spectra = Attachment::retain(buffer.handle(), context, name)?;
+        let (mut reusable, is_in_order) = (lock(&taps.reusable), !own_queue.is_out_of_order()?);
+        let spectra = match reusable.take().filter(|_| is_in_order) {
+            Some((_, spectra)) => spectra,
+            None => {
+                let buffer = cl::Buffer::uninitialised(context, plan.problem.spans().spectra_bytes);
+                Attachment::retain(buffer.map_err(|error| error.about(name))?.handle(), context, name)?
+            }
+        };
+        *reusable = is_in_order.then(|| (queue, spectra.clone()));
         let first = taps.plan.runtime().problem.spans().behind[Role::Input] as usize;
         let input = Data::of_handles(&[source]).offset(first);
-        let mut own = Job::new(taps.direction, input, Data::of_handles(&[buffer.handle()]));
+        let mut own =
+            Job::new(taps.direction, input, Data::of_handles(&[Attachment::handle_of(Some(&spectra))]));
         own.wait_list = job.wait_list.clone();
         plan.attached_mut().spectra = Some(spectra);
         let submit =
