@@ -54,7 +54,7 @@ all: $(LIBRARIES) $(LIB_FILES)
 
 # A file rule, so that `sudo make install` after `make` needs no cargo.
 $(STATIC_LIBRARY): $(RUST_SOURCES)
-	$(CARGO) build --profile $(CARGO_PROFILE) --workspace --features c-api
+	$(CARGO) build --profile $(CARGO_PROFILE) --features c-api
 	install -D -m 644 $(RELEASE)/libclfftx.a $@
 
 # nm complains of the bitcode in Rust's own objects.
@@ -113,7 +113,7 @@ demo:
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 -include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk c_tests/platforms/platforms.mk
--include bench/weights/weights.mk bench/tuning/tuning.mk
+-include bench/weights/weights.mk bench/tuning/tuning.mk python/python.mk
 
 test-rust:
 	$(CARGO) test --workspace

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Prints the licences of all that is linked into the libraries and the tool, for cargo's current target.
+# Prints the licences of all that is linked into a package, for cargo's current target.
+# Usage: licences.sh [PACKAGE]; by default the tool, which includes the libraries.
 set -eu
 cargo=${CARGO:-cargo}
 target=${CARGO_BUILD_TARGET:-$(rustc --print host-tuple)}
@@ -7,7 +8,8 @@ heading() { printf '\n======== %s ========\n\n' "$*"; }
 
 echo "clfftx includes the following software. LICENSE-MIT and LICENSE-APACHE have the texts of those two licences."
 
-linked=$($cargo tree --locked --workspace --target "$target" --edges normal,no-proc-macro --prefix none --format '{p}')
+linked=$($cargo tree --locked --package "${1:-clfftx-tool}" --target "$target" --edges normal,no-proc-macro --prefix none \
+    --format '{p}')
 crates=$($cargo metadata --locked --format-version 1 --filter-platform "$target" | jq -r --arg linked "$linked" '
     ($linked | split("\n")) as $linked | .packages[] | "\(.name) v\(.version)" as $title
     | select(.source and ($title | IN($linked[])))

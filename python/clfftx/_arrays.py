@@ -1,0 +1,157 @@
+"""Making and viewing arrays, alike for NumPy's and for PyOpenCL's, which are called resident."""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _native
+
+
+class DeviceArray(Protocol):
+    """A `pyopencl.array.Array`."""
+
+    @property
+    def base_data(self) -> Any: ...
+
+    @property
+    def queue(self) -> Any: ...
+
+
+Input: TypeAlias = ArrayLike | DeviceArray
+Output: TypeAlias = np.ndarray | DeviceArray
+# Of either kind. A result is of its input's.
+Array: TypeAlias = Any
+Shape: TypeAlias = tuple[int, ...]
+
+
+def is_resident(x: object) -> bool:
+    module = sys.modules.get("pyopencl.array")
+    return module is not None and isinstance(x, module.Array)
+
+
+def as_array(x: Any) -> Array:
+    if not is_resident(x):
+        return np.asarray(x)
+    if x.queue is None:
+        raise ValueError("the PyOpenCL array has no queue; give it one with its with_queue")
+    return x
+
+
+def on_host(x: Any) -> np.ndarray:
+    """For parameters, such as a window, and never for data."""
+    if not is_resident(x):
+        return np.asarray(x)
+    if not (x.flags.forc or x.size == 0):
+        raise ValueError("weights on a device must be contiguous")
+    return x.get()
+
+
+def packed_strides(shape: Shape, itemsize: int) -> Shape:
+    return tuple(itemsize * max(1, math.prod(shape[at + 1 :])) for at in range(len(shape)))
+
+
+def _resident(
+    like: Array, shape: Shape, dtype: np.dtype, strides: Shape, data: Any, offset: int, events: list[Any]
+) -> Array:
+    # PyOpenCL's ordinary constructor takes longer than a short transform.
+    return sys.modules["pyopencl.array"].Array(
+        None, shape, dtype, "C", like.allocator, data, offset, strides, events,
+        _fast=True, _size=math.prod(shape), _context=like.context, _queue=like.queue,
+    )  # fmt: skip
+
+
+def empty_resident(like: Array, shape: Shape, dtype: np.dtype, strides: Shape, nbytes: int) -> Array:
+    if nbytes and like.allocator is None:
+        data, events = _native.take_buffer(like.queue, nbytes)
+    else:
+        data, events = like.allocator(nbytes) if nbytes else None, []
+    return _resident(like, shape, dtype, strides, data, 0, events)
+
+
+def empty(like: Array, shape: Shape, dtype: DTypeLike, order: Sequence[int] | None = None) -> Array:
+    """A packed array beside `like`. `order` lists its dimensions from the outermost in memory."""
+    if order is not None:
+        return transposed(empty(like, tuple(shape[at] for at in order), dtype), np.argsort(order).tolist())
+    if not is_resident(like):
+        return np.empty(shape, dtype)
+    dtype = np.dtype(dtype)
+    nbytes = math.prod(shape) * dtype.itemsize
+    return empty_resident(like, shape, dtype, packed_strides(shape, dtype.itemsize), nbytes)
+
+
+def beside(like: Array, x: Array) -> Array:
+    """`x` where `like` is, and on its queue. A host array is uploaded without waiting for that queue."""
+    if not is_resident(like):
+        return x
+    if is_resident(x):
+        if x.context != like.context:
+            raise ValueError("the arrays belong to different OpenCL contexts")
+        return _resident(like, x.shape, x.dtype, x.strides, x.base_data, x.offset, x.events)
+    cl = sys.modules["pyopencl"]
+    x = np.asarray(x, np.float64 if x.dtype.hasobject else x.dtype, order="C")
+    data = cl.Buffer(like.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=x) if x.size else None
+    return _resident(like, x.shape, x.dtype, x.strides, data, 0, [])
+
+
+def result_for(x: Array, out: Array | None, shape: Shape, dtype: np.dtype) -> Array:
+    """A new array for the result, or `out` once it is checked."""
+    if out is None:
+        return empty(x, shape, dtype)
+    if not (is_resident(out) if is_resident(x) else isinstance(out, np.ndarray)):
+        raise TypeError(f"out must be a {'PyOpenCL' if is_resident(x) else 'NumPy'} array, as the input is")
+    if out.shape != shape:
+        raise ValueError(f"out has the shape {out.shape}, but the result's is {shape}")
+    if out.dtype != dtype:
+        raise TypeError(f"out holds {out.dtype}, but the result is {dtype}")
+    if is_resident(x) and out.context != x.context:
+        raise ValueError("out belongs to another OpenCL context than the input")
+    return out
+
+
+def restrided(x: Array, shape: Sequence[int], strides: Sequence[int]) -> Array:
+    if is_resident(x):
+        return _resident(x, tuple(shape), x.dtype, tuple(strides), x.base_data, x.offset, x.events)
+    return np.lib.stride_tricks.as_strided(x, shape, strides)
+
+
+def transposed(x: Array, order: Sequence[int]) -> Array:
+    if is_resident(x):
+        return restrided(x, [x.shape[at] for at in order], [x.strides[at] for at in order])
+    return x.transpose(order)
+
+
+def moved(x: Array, source: int, target: int) -> Array:
+    order = list(range(len(x.shape)))
+    order.insert(target % len(order), order.pop(source))
+    return transposed(x, order)
+
+
+def broadcast(x: Array, shape: Sequence[int]) -> Array:
+    """To a shape of the same rank."""
+    return restrided(x, shape, [0 if count == 1 else stride for count, stride in zip(x.shape, x.strides, strict=True)])
+
+
+def part(x: Array, axis: int, first: int, count: int, step: int = 1) -> Array:
+    """`count` indices of an axis, which must have them."""
+    if not is_resident(x):
+        return moved(moved(x, axis, 0)[first::step][:count], 0, axis)
+    shape, strides = list(x.shape), list(x.strides)
+    offset = x.offset + first * strides[axis]
+    shape[axis], strides[axis] = count, step * strides[axis]
+    return _resident(x, tuple(shape), x.dtype, tuple(strides), x.base_data, offset, x.events)
+
+
+def is_packed(x: Array) -> bool:
+    """In C's order, and from the start of its buffer."""
+    if is_resident(x):
+        return bool(x.offset == 0 and x.flags.c_contiguous)
+    return bool(x.flags.c_contiguous and x.flags.aligned)
+
+
+def replaced(shape: Sequence[int], axes: Sequence[int], counts: Sequence[int]) -> Shape:
+    changes = dict(zip(axes, counts, strict=True))
+    return tuple(changes.get(at, count) for at, count in enumerate(shape))
