@@ -29,6 +29,7 @@ build/python/wheel.stamp: build/python/tools.stamp $(STATIC_LIBRARY) $(PYTHON_SO
 wheels: $(PLATFORMS:%=wheel-%)
 
 $(PLATFORMS:%=wheel-%): wheel-%: build/python/tools.stamp
+	@scripts/setup.sh packages jq
 	packaging/cross/with-toolchain.sh $* python/wheel.sh "$(DIST)"
 
 test-python: build/python/wheel.stamp
