@@ -39,7 +39,8 @@ test-python-long: build/python/wheel.stamp
 	$(WITH_WHEEL) -m pytest -p no:cacheprovider "$(CURDIR)/python/tests" -k random --seeds 3..40 --longest 70
 
 lint-python: build/python/tools.stamp
-	$(PYTHON_TOOLS)/mypy --cache-dir build/python/mypy --disallow-untyped-defs --ignore-missing-imports python/clfftx
+	$(PYTHON_TOOLS)/mypy --cache-dir build/python/mypy --disallow-untyped-defs --ignore-missing-imports \
+	    python/clfftx python/bench.py
 
 bench-python: build/python/wheel.stamp
 	$(WITH_WHEEL) "$(CURDIR)/python/bench.py" $(PYTHON_BENCH_FLAGS)
