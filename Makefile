@@ -113,7 +113,7 @@ demo:
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 -include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk c_tests/platforms/platforms.mk
--include bench/weights/weights.mk bench/tuning/tuning.mk python/python.mk
+-include bench/weights/weights.mk bench/tuning/tuning.mk bench/large/large.mk python/python.mk
 
 test-rust:
 	$(CARGO) test --workspace

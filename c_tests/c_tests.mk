@@ -11,12 +11,12 @@ REFERENCE_CLFFT ?= /usr/lib/$(shell $(CC) -print-multiarch)/libclFFT.so.2
 # `make test` runs these on PoCL under AddressSanitizer, and the others plain: the sanitizer cannot
 # live under a memory cap, and would report the other clFFT's leaks.
 SANITIZED_PROGRAMS = faults soak patterns planning concurrency lifetime bad_input sequences disk_cache host \
-    user_texts signals verify waits tuning two_devices by_name
+    user_texts signals verify waits tuning two_devices large by_name
 PLAIN_PROGRAMS = limits differential
 # These build too many kernels for `make test`.
 SLOW_PROGRAMS = challengers
 # Those that need nothing but the library and one device.
-PORTABLE_PROGRAMS = $(filter-out waits tuning two_devices differential,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS))
+PORTABLE_PROGRAMS = $(filter-out waits tuning two_devices large differential,$(SANITIZED_PROGRAMS) $(PLAIN_PROGRAMS))
 
 vpath %.c c_tests/support c_tests/api c_tests/loading
 $(C_TESTS)/asan/%: SANITIZER = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -345,6 +345,75 @@ CLFFTAPI clfftStatus clfftxEnqueueTimedTransform(clfftPlanHandle plan, clfftDire
                                                  cl_event *lastEvent, cl_mem *inputBuffers, size_t inputOffset,
                                                  cl_mem *outputBuffers, size_t outputOffset, cl_mem tmpBuffer);
 
+/* ---- Arrays larger than a buffer ---- */
+
+#define CLFFTX_MAX_SEGMENTS 16
+
+/* clfftxEnqueueTransform on one queue, for arrays that continue from each of 1
+ * to 16 buffers into the next. All of a side's buffers but the last have the
+ * same size. Strides and offsets count through them as if they were one. The
+ * sides are the same buffers, or have none in common; an in-place plan ignores
+ * the output's. A side in several buffers is not planar and has no callback.
+ * The first call with segments of a new size or number compiles kernels.
+ * outEvent may be NULL. */
+CLFFTAPI clfftStatus clfftxEnqueueSegmentedTransform(clfftPlanHandle plan, clfftDirection direction,
+                                                     cl_command_queue queue, cl_uint numWaitEvents,
+                                                     const cl_event *waitEvents, cl_event *outEvent,
+                                                     size_t inputCount, cl_mem *inputSegments, size_t inputOffset,
+                                                     size_t outputCount, cl_mem *outputSegments,
+                                                     size_t outputOffset);
+
+/* ---- Arrays on the host ---- */
+
+/* Transforms arrays in the host's memory, which may be mapped files and larger
+ * than any device, and returns when the output is complete. Each starts at its
+ * side's lowest element, and is not planar. They are the same pointer, or do not
+ * overlap. The plan need not be baked.
+ *
+ * The queues' devices share the work by their speeds, once the queues are empty.
+ * The first queue is of the plan's context; the others may be of any. */
+CLFFTAPI clfftStatus clfftxTransformHost(clfftPlanHandle plan, clfftDirection direction, cl_uint numQueues,
+                                         cl_command_queue *queues, const void *input, size_t inputBytes,
+                                         void *output, size_t outputBytes);
+
+/* The most of each device's memory that clfftxTransformHost takes. 0 stands for
+ * CLFFTX_MEMORY_BUDGET, or else for three quarters of it. */
+CLFFTAPI clfftStatus clfftxSetPlanMemoryBudget(clfftPlanHandle plan, cl_ulong bytes);
+CLFFTAPI clfftStatus clfftxGetPlanMemoryBudget(clfftPlanHandle plan, cl_ulong *bytes);
+
+/* ---- Arrays in boxes on several devices ----
+ *
+ * These calls go by the plan's lengths, kinds, layouts, precision, batch size,
+ * scales, result location and CLFFTX_ORTHONORMAL. They ignore its strides and
+ * distances, and refuse other settings. */
+
+/* A part of an array, stored packed: a range of indices along each axis, and
+ * after the last axis one along the batch. On a Hermitian side the halved axis
+ * has length/2 + 1 indices. A box with a count of 0 is empty. */
+typedef struct clfftxBox_ {
+    size_t size;
+    size_t start[CLFFTX_MAX_AXES + 1];
+    size_t count[CLFFTX_MAX_AXES + 1];
+} clfftxBox;
+
+/* Fills `count` input and output boxes that need the fewest exchanges. Their
+ * sizes follow the shares, or with NULL are alike. */
+CLFFTAPI clfftStatus clfftxGetBoxes(clfftPlanHandle plan, size_t count, const double *shares, clfftxBox *inputBoxes,
+                                    clfftxBox *outputBoxes);
+
+/* Times the queue's device on private data, for its share. */
+CLFFTAPI clfftStatus clfftxMeasureSpeed(cl_command_queue queue, double *pointsPerSecond);
+
+/* Waits for the queues, transforms, and returns when the outputs are complete.
+ * Each queue, of any context, has an input box and an output box, and a buffer
+ * for each that is not empty. A side's boxes hold each of its elements once. An
+ * in-place plan ignores outputBuffers. The plan need not be baked; it retains the
+ * queues, and keeps kernels and work buffers for the last ones and their boxes. */
+CLFFTAPI clfftStatus clfftxTransformBoxes(clfftPlanHandle plan, clfftDirection direction, cl_uint numQueues,
+                                          cl_command_queue *queues, const clfftxBox *inputBoxes,
+                                          cl_mem *inputBuffers, const clfftxBox *outputBoxes,
+                                          cl_mem *outputBuffers);
+
 /* ---- Verification ---- */
 
 /* A status: the device computes wrongly. clfftxGetErrorMessage says how. */

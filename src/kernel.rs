@@ -1,7 +1,7 @@
 //! A kernel as the driver gets it, and what the runtime must pass to it.
 #![forbid(unsafe_code)]
 
-use crate::problem::{Role, Slot};
+use crate::problem::{Role, Segments, Sides, Slot};
 
 pub const KERNEL_NAME: &str = "clfftx_transform";
 
@@ -23,6 +23,18 @@ pub struct Assumptions {
     pub shares_buffers: bool,
     /// The caller's buffers are aligned for pairs of their scalars.
     pub aligned: bool,
+    pub segments: Sides<Segments>,
+    /// The size of each buffer but the last, for scratch and tables that need several.
+    pub segment_bytes: u64,
+    pub scratch_segments: usize,
+}
+
+/// An array that may lie in several buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Segmented {
+    Side(Role),
+    Scratch,
+    Table(usize),
 }
 
 /// An array that a kernel loads from or stores to.
@@ -59,6 +71,8 @@ pub enum Argument {
     FilterSpectra,
     FunctionBuffer(usize),
     Slot(Slot),
+    /// The buffers after an array's first, numbered from 1.
+    Segment(Segmented, usize),
     /// A `ulong8` with a place for each `Number`, because every argument adds to the time of a launch.
     Numbers,
 }

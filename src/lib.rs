@@ -22,6 +22,8 @@
 //! | Compute cosine and sine transforms | [`Transform::real`] and [`Kind`] |
 //! | Pad with zeros, or crop | [`Window`] |
 //! | Store halves or integers | [`Transform::storage`] |
+//! | Transform more than a buffer or a device holds | [`Data::segments`], [`Options::memory_budget`] |
+//! | Use several devices | [`Plan::on_devices`] for slices, [`SplitPlan`] for buffers |
 //! | Check each plan on an unknown driver | [`Options::verify`] |
 //! | Find the fastest plans by measurement | [`Tuner`] |
 //! | Make spectrograms, or average spectra | [`Transform::tapered`], [`Measure`] and [`Transform::sum_batch`] |
@@ -98,7 +100,7 @@ mod snapshots;
 #[doc(hidden)]
 pub mod tuning;
 
-pub use api::{Data, Device, Element, Job, Plan, Timing, Tuner};
+pub use api::{Data, Device, Element, Job, Plan, SplitPlan, Timing, Tuner};
 pub use error::{Error, ErrorKind, Result};
 pub use log::LogLevel;
 pub use problem::{

@@ -63,7 +63,7 @@ pub fn problem(line: &str) -> (Problem, Usage) {
         }
     }
     let aliasing = if has("inplace") { Aliasing::InPlace } else { Aliasing::Separate };
-    (checked(&transform), Usage { backward: false, aliasing, output_readable: true, aligned: true })
+    (checked(&transform), Usage { aliasing, ..Usage::APART })
 }
 
 /// A device's name, and optionally a profile after a comma, such as `h100,local=4096`. Panics if it is not one.

@@ -11,9 +11,9 @@ use crate::plan::algorithm::shape::{Dim, End};
 use crate::plan::launch::limits::Limits;
 use crate::plan::launch::scratch::ScratchNeeds;
 use crate::plan::{search, Choices, Plan};
-use crate::problem::{Aliasing, Problem, Usage};
+use crate::problem::{Aliasing, Problem, Segments, Usage};
 
-pub use crate::kernel::{Argument, Kernel, ALARM_WORD};
+pub use crate::kernel::{Argument, Kernel, Segmented, ALARM_WORD};
 pub use crate::plan::algorithm::table::Table;
 pub use crate::plan::cost::policy::batch_range;
 
@@ -61,6 +61,8 @@ pub struct Schedule {
     /// One for each of the plan's launches, and then one for any energies that those leave.
     pub kernels: Vec<Kernel>,
     pub tables: Vec<Table>,
+    /// The buffers that its kernels take for scratch.
+    pub scratch_segments: usize,
     plan: Plan,
     batch_range: usize,
     /// For one value of the batch.
@@ -121,7 +123,11 @@ impl Schedule {
         let shares_buffers = usage.aliasing == Aliasing::InPlace
             && programs.len() == 1
             && problem.input.planes() == problem.output.planes();
-        let assumptions = Assumptions { wide, shares_buffers, aligned: usage.aligned };
+        let (Usage { aligned, segments, .. }, segment_bytes) = (usage, device.segment_bytes());
+        let scratch_segments =
+            Segments::needed(plan.scratch.layout(problem.batch.count).bytes, segment_bytes);
+        let assumptions =
+            Assumptions { wide, shares_buffers, aligned, segments, segment_bytes, scratch_segments };
         let kernels = programs
             .iter()
             .map(|program| back::kernel(program, problem, device, &tables, assumptions))
@@ -131,6 +137,7 @@ impl Schedule {
             Self {
                 kernels,
                 tables,
+                scratch_segments,
                 plan,
                 batch_range: batch_range(problem, device),
                 energies: problem.transforms(),

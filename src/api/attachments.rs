@@ -135,7 +135,7 @@ impl Plan {
         self.attach(slot, buffer.into())
     }
 
-    fn attach(&mut self, slot: Slot, buffer: Handle) -> Result<()> {
+    pub(super) fn attach(&mut self, slot: Slot, buffer: Handle) -> Result<()> {
         let mut plan = self.runtime();
         let attachment = Attachment::retain(buffer, &plan.site.shared.context, &slot.to_string())?;
         check_slot(&plan.problem, slot, attachment.as_ref())?;

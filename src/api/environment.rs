@@ -55,6 +55,7 @@ impl Options {
     /// | `CLFFTX_VERIFY=1` | [`verify`](Self::verify) |
     /// | `CLFFTX_TUNING_FILE` | [`tuning_file`](Self::tuning_file), or `off`. Unset, it is `clfftx/tuning.jsonl` in the user's data folder |
     /// | `CLFFTX_RECORD_FILE` | [`record_file`](Self::record_file) |
+    /// | `CLFFTX_MEMORY_BUDGET` | [`memory_budget`](Self::memory_budget), in bytes or as in `512M` and `2G` |
     /// | `CLFFTX_LOG=1` or `2` | [`log_level`](Self::log_level) |
     /// | `CLFFTX_LOG_FILE` | [`log_file`](Self::log_file); alone, it implies `CLFFTX_LOG=1` |
     pub fn from_env() -> Self {
@@ -66,6 +67,7 @@ impl Options {
             verify: is_on("CLFFTX_VERIFY"),
             tuning_file: tuning_file(),
             record_file: variable("CLFFTX_RECORD_FILE").map(Into::into),
+            memory_budget: text("CLFFTX_MEMORY_BUDGET").unwrap_or_default(),
             log: Log::from_env(),
         }
     }

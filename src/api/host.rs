@@ -3,15 +3,19 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::element::Element;
-use super::job::{Data, Job};
 use super::plan::Plan;
 use crate::error::{ensure, Result};
-use crate::problem::{Direction, Layout, Problem, Role};
-use crate::runtime::cl::Handle;
-use crate::runtime::{lock, Site, Staging, Wanted};
+use crate::problem::{Direction, Layout, Problem, Role, Sides};
+use crate::runtime::cl::HostArray;
+use crate::runtime::{copying_threads, lock, Staging};
+use crate::split::Chunk;
 
 /// These calls copy the input to the device, transform it there, and return with the output. The plan keeps the
 /// device's copies for the next call, and calls on one plan take turns.
+///
+/// Slices may be larger than the device's memory, and may be mapped files. They then pass through in chunks, within the
+/// [memory budget](crate::Options::memory_budget). The manual's page on large arrays says what that cannot combine
+/// with. If such a call fails, part of the output may have been written.
 ///
 /// A slice holds the side's [`input_len`](Self::input_len) or [`output_len`](Self::output_len) elements, in the
 /// [`Transform`](crate::Transform)'s layout and with a type that suits it; see [`Element`]. Gaps between the output's
@@ -52,52 +56,40 @@ impl Plan {
     }
 
     fn run<I: Element, O: Element>(&self, direction: Direction, input: &[I], output: &mut [O]) -> Result<()> {
-        let has_gaps = {
-            let plan = self.runtime();
-            plan.check_direction(direction)?;
-            check_slice(&plan.problem, input, &[Role::Input])?;
-            check_slice(&plan.problem, output, &[Role::Output])?;
-            plan.problem.written_bytes() != Some(size_of_val(output) as u64)
-        };
-        self.with_staging(|staging| {
-            let from = staging.upload(Role::Input, cast_slice(input))?;
-            let to = match has_gaps {
-                true => staging.upload(Role::Output, cast_slice(output))?,
-                false => staging.reserve(Role::Output, size_of_val(output))?,
-            };
-            let job = self.job_of_slices(direction, [from, to]);
-            self.submit(staging.queue(), &job, Wanted::Nothing)?;
-            staging.download(Role::Output, cast_slice_mut(output))
-        })
+        self.runtime().check_direction(direction)?;
+        check_slice(&self.runtime().problem, input, &[Role::Input])?;
+        check_slice(&self.runtime().problem, output, &[Role::Output])?;
+        self.carry(direction, Some(cast_slice(input)), cast_slice_mut(output))
     }
 
     fn run_in_place<T: Element>(&self, direction: Direction, data: &mut [T]) -> Result<()> {
         self.runtime().check_direction(direction)?;
         check_slice(&self.runtime().problem, data, &Role::BOTH)?;
-        self.with_staging(|staging| {
-            let buffer = staging.upload(Role::Input, cast_slice(data))?;
-            self.submit(staging.queue(), &self.job_of_slices(direction, [buffer; 2]), Wanted::Nothing)?;
-            staging.download(Role::Input, cast_slice_mut(data))
-        })
+        self.carry(direction, None, cast_slice_mut(data))
     }
 
-    /// A slice starts at a side's lowest element, which with negative strides is not its first.
-    fn job_of_slices(&self, direction: Direction, buffers: [Handle; 2]) -> Job<'static> {
-        let behind = self.runtime().problem.spans().behind;
-        let data = |role: Role| Data::of_handles(&[buffers[role as usize]]).offset(behind[role] as usize);
-        Job::new(direction, data(Role::Input), data(Role::Output))
-    }
-
-    fn with_staging(&self, action: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
-        let mut kept = lock(&self.staging);
+    /// For bytes of the right number. Without an input it is in place.
+    pub(crate) fn carry(&self, direction: Direction, input: Option<&[u8]>, output: &mut [u8]) -> Result<()> {
+        let mut carrier = lock(&self.carrier);
+        let (is_in_place, output) = (input.is_none(), HostArray::of_mut(output));
+        let arrays = Sides([input.map_or(output, HostArray::of), output]);
+        if self.prepare_stream(&mut carrier, direction, is_in_place)? {
+            return self.stream(&mut carrier, direction, arrays);
+        }
         let new = || {
-            let Site { shared, target, .. } = &self.runtime().site;
-            Staging::new(shared.clone(), target.device)
+            let site = &self.runtime().site;
+            Staging::new(site)
         };
-        let staging = kept.take().map_or_else(new, Ok)?;
-        self.runtime().watch_next();
-        action(kept.insert(staging))?;
-        self.runtime().check_alarm()
+        let staging = carrier.staging.take().map_or_else(new, Ok)?;
+        let staging = carrier.staging.insert(staging);
+        let bytes = Sides(arrays.0.map(|array| array.bytes()));
+        let chunk = Chunk::of_all(&self.runtime().problem, bytes, is_in_place);
+        for role in Role::BOTH.into_iter().take(2 - usize::from(is_in_place)) {
+            staging.reserve(role, bytes[role], self.runtime().problem.side(role).callback.is_none())?;
+        }
+        staging.carry(&chunk, arrays, copying_threads(), |queue, buffers| {
+            self.compute(queue, direction, buffers)
+        })
     }
 }
 

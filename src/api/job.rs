@@ -8,16 +8,19 @@ use opencl3::memory::Buffer;
 
 use super::element::{Element, ElementType};
 use crate::error::{ensure, Result};
-use crate::problem::{Direction, Problem, Role, Sides};
+use crate::problem::{Direction, Problem, Role, Sides, MAX_SEGMENTS};
 use crate::runtime::cl::Handle;
 use crate::runtime::{Request, Wanted};
 
-/// Where one side of a [`Job`] lies: a buffer, or two for planar data, and an offset. A `&Buffer<T>` converts to it.
+/// Where one side of a [`Job`] lies: a buffer, two for planar data or several [segments](Self::segments), and an offset.
+/// A `&Buffer<T>` converts to it.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Data<'a> {
-    buffers: [Handle; 2],
+    /// The planes, or else the segments.
+    buffers: [Handle; MAX_SEGMENTS],
     planes: usize,
+    segments: usize,
     offset: u64,
     element: Option<ElementType>,
     borrowed: PhantomData<&'a ()>,
@@ -34,6 +37,16 @@ impl<'a> Data<'a> {
         Self { element: Some(T::TYPE), ..Self::of_handles(&[real.into(), imaginary.into()]) }
     }
 
+    /// An array that is larger than a buffer may be: it continues from each of 1 to 16 buffers into the next. All but
+    /// the last have the same size. Strides and the offset count through all of them, as if they were one.
+    ///
+    /// The input and the output are the same segments, or have no buffer in common. The first job with segments of
+    /// a new size or number compiles kernels. The side cannot be planar or have a callback.
+    pub fn segments<T: Element>(buffers: &[&'a Buffer<T>]) -> Self {
+        let handles: Vec<Handle> = buffers.iter().map(|&buffer| buffer.into()).collect();
+        Self { element: Some(T::TYPE), ..Self::of_segments(&handles) }
+    }
+
     /// Starts this many of the side's elements into each buffer: complex numbers of interleaved data, else
     /// scalars, whatever the buffer's type. Negative strides go back from there. A new offset compiles nothing.
     pub fn offset(self, elements: usize) -> Self {
@@ -47,8 +60,17 @@ impl<'a> Data<'a> {
 
     /// One handle for each plane.
     pub(crate) fn of_handles(handles: &[Handle]) -> Self {
-        let buffers = [0, 1].map(|plane| handles.get(plane).copied().unwrap_or_default());
-        Self { buffers, planes: handles.len(), offset: 0, element: None, borrowed: PhantomData }
+        let buffers = std::array::from_fn(|number| handles.get(number).copied().unwrap_or_default());
+        Self { buffers, planes: handles.len(), segments: 1, offset: 0, element: None, borrowed: PhantomData }
+    }
+
+    pub(crate) fn of_segments(handles: &[Handle]) -> Self {
+        Self { planes: 1, segments: handles.len(), ..Self::of_handles(handles) }
+    }
+
+    #[inline(always)]
+    fn first_buffers(&self) -> [Handle; 2] {
+        [self.buffers[0], if self.planes > 1 { self.buffers[1] } else { Handle::NULL }]
     }
 }
 
@@ -102,9 +124,16 @@ impl<'a> Job<'a> {
 
     #[inline(always)]
     pub(super) fn request(&self, problem: &Problem, wanted: Wanted) -> Result<Request<'_>> {
-        let buffers = Sides(self.data.0.map(|data| data.buffers));
+        let buffers = Sides(self.data.0.each_ref().map(Data::first_buffers));
         for role in Role::BOTH {
-            let (Data { planes, element, .. }, needed) = (self.data[role], problem.side(role).planes());
+            let (&Data { planes, segments, element, .. }, needed) =
+                (&self.data[role], problem.side(role).planes());
+            ensure!(
+                (1..=MAX_SEGMENTS).contains(&segments),
+                INVALID_ARG_VALUE,
+                "the {} has {segments} segments, but takes from 1 to {MAX_SEGMENTS}",
+                role.name()
+            );
             ensure!(
                 planes == needed,
                 INVALID_MEM_OBJECT,
@@ -123,7 +152,8 @@ impl<'a> Job<'a> {
             }
         }
         let Self { direction, temporary, ref wait_list, .. } = *self;
-        let offsets = Sides(self.data.0.map(|data| data.offset));
-        Ok(Request { direction, buffers, offsets, temporary, wait_list, wanted })
+        let offsets = Sides(self.data.0.each_ref().map(|data| data.offset));
+        let further = Sides(self.data.0.each_ref().map(|data| &data.buffers[1..data.segments]));
+        Ok(Request { direction, buffers, further, offsets, temporary, wait_list, wanted })
     }
 }

@@ -9,19 +9,23 @@ mod host;
 mod job;
 mod lengths;
 mod plan;
+mod split_plan;
 #[allow(missing_docs)]
 mod steps;
+mod stream;
 mod taps;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod tuner;
+mod way;
 
 pub use device::Device;
 pub use element::Element;
 pub use job::{Data, Job};
 pub use lengths::fast_length;
 pub use plan::{check_device, Plan};
+pub use split_plan::SplitPlan;
 pub use steps::{Ends, Steps};
 pub use timing::Timing;
 pub use tuner::Tuner;

@@ -1,7 +1,8 @@
 //! A plan's life, and its jobs on the device.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::event::Event;
@@ -12,7 +13,8 @@ use super::timing::Timing;
 use crate::error::{ensure, failure, Result};
 use crate::problem::{Direction, Problem, Role, Slot, Transform};
 use crate::runtime::cl::{self, Handle, Queue};
-use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Verdict, Wanted};
+use crate::runtime::{self, lock, Events, Options, Share, Site, Staging, Topic, Verdict, Wanted};
+use crate::split::Sweeps;
 
 /// A [`Transform`] with its kernels built for one device. The transform gives the sign, scale and layout.
 ///
@@ -32,11 +34,44 @@ use crate::runtime::{self, Events, Options, Share, Site, Staging, Topic, Verdict
 /// # Ok::<(), clfftx::Error>(())
 /// ```
 pub struct Plan {
-    /// Made for the first slice, and held for a whole transform of slices.
-    pub(super) staging: Mutex<Option<Staging>>,
+    /// Held for a whole transform of slices.
+    pub(super) carrier: Mutex<Carrier>,
     runtime: Mutex<runtime::Plan>,
     transform: Transform,
     pub(super) taps: Option<Box<Taps>>,
+}
+
+/// What takes slices through the devices.
+#[derive(Default)]
+pub(super) struct Carrier {
+    /// It was made for slices, so the kernels of the whole transform are built only if those need them.
+    pub is_for_slices: bool,
+    /// The devices besides the plan's own.
+    pub others: Vec<Site>,
+    /// For each direction, and whether it is in place. `None` where the data goes whole.
+    pub ways: HashMap<(Direction, bool), Option<Way>>,
+    /// For the data as a whole. Only it or the stream is kept.
+    pub staging: Option<Staging>,
+    pub stream: Option<(Way, Vec<Station>)>,
+}
+
+impl Carrier {
+    /// Whether the plan has no kernels for the whole transform.
+    pub fn only_streams(&self) -> bool {
+        self.is_for_slices && self.stream.is_some()
+    }
+}
+
+/// The sweeps, and how many chunks each device holds at once.
+pub(super) type Way = Arc<(Sweeps, Vec<usize>)>;
+
+/// One device's part in a stream.
+pub(super) struct Station {
+    /// One for each shape of chunk. They take turns on the queue, so that each needs only one scratch.
+    pub plans: Mutex<Vec<Plan>>,
+    pub queue: cl::OwnQueue,
+    /// Each holds one chunk.
+    pub slots: Vec<Staging>,
 }
 
 /// What makes the spectra of a filter.
@@ -58,7 +93,15 @@ impl Plan {
 
     /// A plan for slices, in a context of the library's own, which lasts as long as the process.
     pub fn on_device(device: &Device, transform: &Transform, options: &Options) -> Result<Self> {
-        Self::unbuilt(device.share()?, device.handle(), transform, options)?.built()
+        Self::on_devices(std::slice::from_ref(device), transform, options)
+    }
+
+    /// A plan for slices that several devices work on. Each takes the next chunk of a batch when it is free, so their
+    /// shares follow their speeds. One transform is shared out in slabs only if it exceeds the first device's
+    /// [budget](Options::memory_budget). A plan with spectra, taps or tapers uses only that device.
+    pub fn on_devices(devices: &[Device], transform: &Transform, options: &Options) -> Result<Self> {
+        let places = devices.iter().map(|device| Ok((device.share()?, device.handle())));
+        Self::for_slices(&places.collect::<Result<Vec<_>>>()?, transform, options)?.built()
     }
 
     /// A plan for your buffers, in the queue's context and on its device. Any queue that has both may run it.
@@ -95,8 +138,17 @@ impl Plan {
         attached.taps.take_if(|_| !transform.takes_taps_of(&self.transform));
         attached.spectra.take_if(|_| plan.taps.is_some() || self.taps.is_some());
         *plan.runtime().attached_mut() = attached;
+        let before = lock(&self.carrier);
+        *lock(&plan.carrier) = Carrier {
+            is_for_slices: before.is_for_slices,
+            others: before.others.clone(),
+            ..Carrier::default()
+        };
+        drop(before);
         plan.build()?;
-        plan.staging = std::mem::take(&mut self.staging);
+        if lock(&plan.carrier).stream.is_none() {
+            lock(&plan.carrier).staging = lock(&self.carrier).staging.take();
+        }
         *self = plan;
         Ok(())
     }
@@ -120,16 +172,22 @@ impl Plan {
     /// The size of a [temporary buffer](Job::temporary), often 0. A job whose input and output overlap unexpectedly
     /// may need more, and then uses the plan's own.
     pub fn temporary_bytes(&self) -> Result<usize> {
+        if lock(&self.carrier).only_streams() {
+            return Ok(0);
+        }
         self.runtime().promise_scratch().and_then(crate::runtime::cl::host_size)
     }
 
     /// The plan in words, for people. The wording may change.
     pub fn describe(&self, topic: Topic) -> Result<String> {
-        self.runtime().describe(topic)
+        self.describe_stream(topic).unwrap_or_else(|| self.runtime().describe(topic))
     }
 
     /// What [verification](Options::verify) has found of the kernels that the plan has built so far.
     pub fn verdict(&self) -> Result<Verdict> {
+        if let Some(verdict) = self.verdict_of_stream() {
+            return verdict;
+        }
         let own = self.runtime().verdict()?;
         let of_taps = self.taps.as_ref().map_or(Ok(own), |taps| taps.plan.verdict())?;
         Ok(std::cmp::min_by_key(own, of_taps, |&verdict| verdict as u8))
@@ -198,11 +256,27 @@ impl Plan {
         let taps = taps.transpose()?;
         let runtime = runtime::Plan::new(Site::new(share, device, transform, options)?, transform, problem)?;
         Ok(Self {
-            staging: Mutex::default(),
+            carrier: Mutex::default(),
             runtime: Mutex::new(runtime),
             transform: transform.clone(),
             taps,
         })
+    }
+
+    /// On one or more devices, each with its context.
+    pub(crate) fn for_slices(
+        places: &[(Share, Handle)],
+        transform: &Transform,
+        options: &Options,
+    ) -> Result<Self> {
+        let ((share, device), others) =
+            places.split_first().ok_or_else(|| failure!(INVALID_ARG_VALUE, "no device was given"))?;
+        let plan = Self::unbuilt(share.clone(), *device, transform, options)?;
+        let others =
+            others.iter().map(|(share, device)| Site::new(share.clone(), *device, transform, options));
+        *lock(&plan.carrier) =
+            Carrier { is_for_slices: true, others: others.collect::<Result<_>>()?, ..Carrier::default() };
+        Ok(plan)
     }
 
     pub(crate) fn inherit(&mut self, previous: &mut Self) {
@@ -213,6 +287,9 @@ impl Plan {
     }
 
     pub(crate) fn build(&self) -> Result<()> {
+        if self.build_stream()? {
+            return Ok(());
+        }
         self.taps.iter().try_for_each(|taps| taps.plan.build())?;
         self.runtime().prepare_expected().map(drop)
     }

@@ -23,7 +23,13 @@ pub struct Steps {
 
 /// A part's input and output, once they are checked.
 #[derive(Clone, Copy)]
-pub struct Ends(Sides<Handle>);
+pub struct Ends(Sides<Handle>, Sides<Region>);
+
+impl Ends {
+    pub(super) fn writes_to(&self, other: &Self) -> bool {
+        other.1 .0.iter().any(|region| region.overlaps(&self.1[Role::Output]))
+    }
+}
 
 impl Steps {
     /// For the queue's context and device.
@@ -75,7 +81,7 @@ impl Steps {
             INVALID_MEM_OBJECT,
             "the input overlaps the output, but the plan is not in place"
         );
-        Ok(Ends(buffers))
+        Ok(Ends(buffers, used))
     }
 
     pub fn buffer(&self, ends: &Ends, store: Store) -> Handle {

@@ -6,7 +6,7 @@ mod ptx;
 
 use crate::device::Device;
 use crate::ir::Program;
-use crate::kernel::{Assumptions, Kernel};
+use crate::kernel::{Argument, Assumptions, Kernel};
 use crate::plan::algorithm::table::Table;
 use crate::problem::Problem;
 
@@ -19,7 +19,8 @@ pub fn kernel(
     assumptions: Assumptions,
 ) -> Kernel {
     let kernel = opencl::kernel(program, problem, device, tables, assumptions);
-    if !device.means.assembly || !assumptions.aligned || !ptx::can_assemble(problem) {
+    let has_segments = kernel.arguments.iter().any(|argument| matches!(argument, Argument::Segment(..)));
+    if !device.means.assembly || has_segments || !assumptions.aligned || !ptx::can_assemble(problem) {
         return kernel;
     }
     let (assembly, arguments) = ptx::assemble(program, problem, tables, assumptions);

@@ -109,6 +109,11 @@ impl Device {
         Ok(device)
     }
 
+    /// The largest buffer, in whole cache lines and vectors.
+    pub fn segment_bytes(&self) -> u64 {
+        (self.max_allocation / 256).max(1) * 256
+    }
+
     pub fn forcing(&self, forced: Option<Forced>) -> Self {
         Self { forced, ..self.clone() }
     }

@@ -8,7 +8,7 @@ use super::guard::{guard, last_failure};
 use super::pointers::FromC;
 use super::tuning::{self, clfftxTuning, clfftxVerdict};
 use super::types::*;
-use super::{extensions, library, plans, properties, signals};
+use super::{extensions, large, library, plans, properties, signals};
 use crate::problem::Role;
 
 /// One exported function, under the Rust name `$item`.
@@ -194,6 +194,24 @@ under_clfftx! {
         wait_events: *const cl_event, first: *mut cl_event, last: *mut cl_event, inputs: *mut cl_mem,
         input_offset: usize, outputs: *mut cl_mem, output_offset: usize, temporary: cl_mem
     ) => plans::enqueue_timed;
+    EnqueueSegmentedTransform(
+        plan: clfftPlanHandle, direction: clfftDirection, queue: cl_command_queue, wait_count: cl_uint,
+        wait_events: *const cl_event, event: *mut cl_event, input_count: usize, inputs: *mut cl_mem,
+        input_offset: usize, output_count: usize, outputs: *mut cl_mem, output_offset: usize
+    ) => plans::enqueue_segmented;
+    TransformHost(
+        plan: clfftPlanHandle, direction: clfftDirection, queue_count: cl_uint, queues: *mut cl_command_queue,
+        input: *const c_void, input_bytes: usize, output: *mut c_void, output_bytes: usize
+    ) => large::transform_host;
+    SetPlanMemoryBudget(plan: clfftPlanHandle, bytes: cl_ulong) => large::set_memory_budget;
+    GetPlanMemoryBudget(plan: clfftPlanHandle, bytes: *mut cl_ulong) => large::memory_budget;
+    GetBoxes(plan: clfftPlanHandle, count: usize, shares: *const f64, inputs: *mut clfftxBox, outputs: *mut clfftxBox)
+        => large::boxes;
+    MeasureSpeed(queue: cl_command_queue, speed: *mut f64) => large::measure_speed;
+    TransformBoxes(
+        plan: clfftPlanHandle, direction: clfftDirection, queue_count: cl_uint, queues: *mut cl_command_queue,
+        input_boxes: *const clfftxBox, inputs: *mut cl_mem, output_boxes: *const clfftxBox, outputs: *mut cl_mem
+    ) => large::transform_boxes;
     SetPlanVerification(plan: clfftPlanHandle, is_on: cl_bool) => tuning::set_verification;
     GetPlanVerification(plan: clfftPlanHandle, is_on: *mut cl_bool) => tuning::verification;
     GetPlanVerdict(plan: clfftPlanHandle, verdict: *mut clfftxVerdict) => tuning::verdict;

@@ -14,7 +14,7 @@ use super::signals::{measures, shapes, MODES};
 use super::tuning::{clfftxProgress, clfftxTuning, VERDICTS};
 use super::types::*;
 use crate::error::Status;
-use crate::problem::{Role, Scalar, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS};
+use crate::problem::{Role, Scalar, MAX_AXES, MAX_BUFFERS, MAX_CHANNELS, MAX_LOOPS, MAX_SEGMENTS};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const INCLUDES: &str =
@@ -94,6 +94,7 @@ fn the_headers_agree_with_the_structs_and_constants() {
         clfftxAxis { size, length, inStride, outStride }
         clfftxTuning { size, timeLimit, observer, userData }
         clfftxProgress { size, fraction, subject, outcome, status, secondsBefore, secondsAfter, triedCount, wrongCount }
+        clfftxBox { size, start, count }
         clfftxWindow { size, start, count, tail }
         clfftxSpectrumFunction { size, name, source, bufferCount, buffers }
         clfftxFilter { size, taps, lengths, mode, flags, filterCount, filterOutStride }
@@ -136,6 +137,7 @@ fn the_headers_agree_with_the_structs_and_constants() {
         MAX_AXES,
         MAX_LOOPS,
         MAX_CHANNELS,
+        MAX_SEGMENTS,
         MAX_BUFFERS
     ));
     let storages = STORAGES.map(|storage| match storage {

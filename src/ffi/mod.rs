@@ -8,6 +8,7 @@ mod extensions;
 mod guard;
 #[cfg(test)]
 mod header_tests;
+mod large;
 mod library;
 mod plan;
 mod plans;

@@ -6,12 +6,13 @@ use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::settings::Settings;
-use crate::api::{check_device, Job, Plan};
+use crate::api::{check_device, Job, Plan, SplitPlan};
 use crate::error::{ensure, failure, Result};
 use crate::problem::buffers::Attached;
 use crate::problem::{Problem, Role, Transform, UserCode};
 use crate::runtime::cl::{Handle, Queue};
 use crate::runtime::{Attachment, Events, Options, Share, Wanted};
+use crate::split::ArrayBox;
 
 /// `CLFFT_DUMP_PROGRAMS`, which `Setup` sets for the whole process.
 pub static DUMPING: AtomicBool = AtomicBool::new(false);
@@ -26,6 +27,9 @@ enum State {
     Baked(Handle),
 }
 
+/// The settings, the queues or their contexts and devices, and any boxes.
+pub type Recipe = (Transform, Options, Vec<Handle>, Vec<(ArrayBox, ArrayBox)>);
+
 pub struct CPlan {
     settings: Settings,
     pub attached: Attached<Attachment>,
@@ -33,6 +37,11 @@ pub struct CPlan {
     pub function_texts: BTreeMap<Option<Role>, [CString; 2]>,
     /// It is verified even if the environment does not ask for that.
     pub verifies: bool,
+    /// 0 for the environment's.
+    pub memory_budget: u64,
+    /// The last plans for arrays on the host and in boxes, each with what it was made from.
+    pub on_host: Option<(Recipe, Plan)>,
+    pub in_boxes: Option<(Recipe, SplitPlan)>,
     state: State,
     /// Kept while unbaked too, because the next bake can often reuse all of it.
     baked: Option<Plan>,
@@ -47,6 +56,9 @@ impl CPlan {
             attached,
             function_texts: BTreeMap::new(),
             verifies: false,
+            memory_budget: 0,
+            on_host: None,
+            in_boxes: None,
             state: State::Unbaked,
             baked: None,
             shared,
@@ -58,7 +70,7 @@ impl CPlan {
     pub fn copy(&self, context: Handle) -> Result<Self> {
         let mut copy = Self::new(context, self.settings.clone())?;
         copy.attached = self.attached.clone();
-        copy.verifies = self.verifies;
+        (copy.verifies, copy.memory_budget) = (self.verifies, self.memory_budget);
         copy.function_texts = self.function_texts.clone();
         if context != self.context() {
             for role in Role::BOTH {
@@ -94,6 +106,7 @@ impl CPlan {
     pub fn expect_code(&mut self, code: &UserCode) {
         self.state = State::Unbaked;
         self.baked.take_if(|_| code.survey.includes_files);
+        self.on_host.take_if(|_| code.survey.includes_files);
     }
 
     pub fn retain(&self, buffer: Handle, name: &str) -> Result<Attachment> {
@@ -162,7 +175,7 @@ impl CPlan {
         if let State::Baked(device) = self.state {
             self.state = State::Deferred(Some(device));
         }
-        self.baked = None;
+        (self.baked, self.on_host, self.in_boxes) = (None, None, None);
     }
 
     /// What the log calls it.
@@ -184,12 +197,21 @@ impl CPlan {
         Ok(transform)
     }
 
-    /// Makes the Rust plan for the settings and the environment as they are now. It builds no kernel yet.
-    fn refresh(&mut self, device: Handle) -> Result<&Plan> {
+    /// By the environment as it is now.
+    pub fn options(&self) -> Options {
         let dump_folder = DUMPING.load(Ordering::Relaxed).then(|| ".".into());
         let options = Options { dump_folder, ..Options::from_env() };
         let options = Options { verify: options.verify || self.verifies, ..options };
-        let mut plan = Plan::unbuilt(self.shared.clone(), device, &self.transform()?, &options)?;
+        if self.memory_budget > 0 {
+            options.memory_budget(self.memory_budget)
+        } else {
+            options
+        }
+    }
+
+    /// Makes the Rust plan for the settings and the environment as they are now. It builds no kernel yet.
+    fn refresh(&mut self, device: Handle) -> Result<&Plan> {
+        let mut plan = Plan::unbuilt(self.shared.clone(), device, &self.transform()?, &self.options())?;
         plan.attach_all(self.attached.clone())?;
         if let Some(previous) = &mut self.baked {
             plan.inherit(previous);

@@ -10,7 +10,7 @@ use super::settings::{code, Settings};
 use super::types::Notifier;
 use crate::api::{Data, Job};
 use crate::error::{ensure, failure, Result};
-use crate::problem::{Role, Sides};
+use crate::problem::{Role, Sides, MAX_SEGMENTS};
 use crate::runtime::cl::{Event, Handle};
 use crate::runtime::Wanted;
 
@@ -65,6 +65,8 @@ struct JobArguments {
     wait_count: usize,
     wait_events: In<Handle>,
     buffers: Sides<In<Handle>>,
+    /// `None` where the buffers are a side's planes.
+    segments: Option<Sides<usize>>,
     offsets: Sides<usize>,
     temporary: Handle,
 }
@@ -80,8 +82,13 @@ impl JobArguments {
             // In place, the array of outputs may be anything.
             let array = if settings.location == code::INPLACE { Role::Input } else { role };
             let name = array.pick("the array of input buffers", "the array of output buffers");
-            Ok(Data::of_handles(self.buffers[array].slice(settings.planes(array), name)?)
-                .offset(self.offsets[role]))
+            let data = match self.segments {
+                None => Data::of_handles(self.buffers[array].slice(settings.planes(array), name)?),
+                Some(counts) => {
+                    Data::of_segments(self.buffers[array].slice(counts[array].min(MAX_SEGMENTS + 1), name)?)
+                }
+            };
+            Ok(data.offset(self.offsets[role]))
         };
         let mut job = Job::new(settings.direction(self.direction)?, data(Role::Input)?, data(Role::Output)?);
         (job.wait_list, job.temporary) = (wait_list.into(), self.temporary.non_null());
@@ -105,7 +112,8 @@ pub fn enqueue(
     temporary: Handle,
 ) -> Result<()> {
     let (buffers, offsets) = (Sides([inputs, outputs]), Sides([input_offset, output_offset]));
-    let arguments = JobArguments { direction, wait_count, wait_events, buffers, offsets, temporary };
+    let arguments =
+        JobArguments { direction, wait_count, wait_events, buffers, segments: None, offsets, temporary };
     let events = events.optional();
     let wanted = if events.is_some() { Wanted::Last } else { Wanted::Nothing };
     let event = registry::with(handle, |plan| {
@@ -136,7 +144,8 @@ pub fn enqueue_timed(
     temporary: Handle,
 ) -> Result<()> {
     let (buffers, offsets) = (Sides([inputs, outputs]), Sides([input_offset, output_offset]));
-    let arguments = JobArguments { direction, wait_count, wait_events, buffers, offsets, temporary };
+    let arguments =
+        JobArguments { direction, wait_count, wait_events, buffers, segments: None, offsets, temporary };
     registry::with(handle, |plan| {
         let targets = [
             first.required("the pointer to the first event")?,
@@ -148,6 +157,32 @@ pub fn enqueue_timed(
         }
         Ok(())
     })
+}
+
+#[allow(clippy::too_many_arguments, reason = "they are the C function's")]
+pub fn enqueue_segmented(
+    handle: usize,
+    direction: i32,
+    queue: Handle,
+    wait_count: usize,
+    wait_events: In<Handle>,
+    event: Out<Handle>,
+    input_count: usize,
+    inputs: In<Handle>,
+    input_offset: usize,
+    output_count: usize,
+    outputs: In<Handle>,
+    output_offset: usize,
+) -> Result<()> {
+    let (buffers, offsets) = (Sides([inputs, outputs]), Sides([input_offset, output_offset]));
+    let (segments, temporary) = (Some(Sides([input_count, output_count])), Handle::NULL);
+    let arguments =
+        JobArguments { direction, wait_count, wait_events, buffers, segments, offsets, temporary };
+    let wanted = event.optional().map_or(Wanted::Nothing, |_| Wanted::Last);
+    let events =
+        registry::with(handle, |plan| plan.enqueue(&[queue], wanted, |settings| arguments.job(settings)))?;
+    event.optional().zip(events.last).into_iter().for_each(|(target, last)| target.write(last.into_handle()));
+    Ok(())
 }
 
 pub fn context(handle: usize, context: Out<Handle>) -> Result<()> {

@@ -91,6 +91,31 @@ impl<T: Copy> Out<T> {
     }
 }
 
+impl Out<u8> {
+    /// Gives `action` a caller's input and output of so many bytes, or no input if the two are the same.
+    pub fn with_arrays<T>(
+        self,
+        input: In<u8>,
+        [input_bytes, output_bytes]: [usize; 2],
+        action: impl FnOnce(Option<&[u8]>, &mut [u8]) -> Result<T>,
+    ) -> Result<T> {
+        let (from, to) = (input.0.addr(), self.required("the output")?.0.addr());
+        let are_apart = from.saturating_add(input_bytes) <= to || to.saturating_add(output_bytes) <= from;
+        ensure!(
+            from == to || are_apart,
+            INVALID_ARG_VALUE,
+            "the input and the output overlap, but are not the same"
+        );
+        let input = (from != to).then(|| input.slice(input_bytes, "the input")).transpose()?;
+        // SAFETY: not null, so writable for this many bytes by the caller's contract, and apart from the input.
+        action(input, unsafe { std::slice::from_raw_parts_mut(self.0, output_bytes) })
+    }
+
+    pub fn is_same_as(&self, input: &In<u8>) -> bool {
+        self.0.cast_const() == input.0
+    }
+}
+
 impl<T> Target<T> {
     pub fn write(&self, value: T) {
         self.write_all([value]);
@@ -127,11 +152,13 @@ conversions! {
     <> u32 => usize: |count| count as usize;
     <> usize => usize: |value| value;
     <> usize => u64: |value| value as u64;
+    <> u64 => u64: |value| value;
     <> f32 => f32: |value| value;
     <> f64 => f64: |value| value;
     <> Notifier => Notifier: |function| function;
     <> *mut c_void => *mut c_void: |opaque| opaque;
     <> *mut c_void => Out<u8>: |bytes| Out(bytes.cast());
+    <> *const c_void => In<u8>: |bytes| In(bytes.cast());
     <> *mut c_void => Handle: |object| Handle::new(object);
     <> *const *mut c_void => In<Handle>: |objects| In(objects.cast());
     <> *mut *mut c_void => In<Handle>: |objects| In(objects.cast());

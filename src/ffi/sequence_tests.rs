@@ -263,7 +263,7 @@ fn no_sequence_of_calls_breaks_the_library() {
 fn plan_without_panic(problem: &Problem, facts: &Facts, random: &mut Rng) -> bool {
     let device = crate::device::Device::new(facts, false, if random.bool() { "gpu" } else { "cpu" }).unwrap();
     let aliasing = if random.bool() { Aliasing::Separate } else { Aliasing::Overlapping };
-    let usage = Usage { backward: false, aliasing, output_readable: random.bool(), aligned: true };
+    let usage = Usage { aliasing, output_readable: random.bool(), ..Usage::APART };
     let schedule = std::panic::catch_unwind(|| Schedule::new(problem, usage, &device));
     schedule.unwrap_or_else(|_| panic!("the planner panicked on {problem:?}, {usage:?}, {device:?}")).is_ok()
 }

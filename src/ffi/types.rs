@@ -93,3 +93,11 @@ pub struct clfftxFilter {
     pub filterCount: usize,
     pub filterOutStride: usize,
 }
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct clfftxBox {
+    pub size: usize,
+    pub start: [usize; MAX_AXES + 1],
+    pub count: [usize; MAX_AXES + 1],
+}

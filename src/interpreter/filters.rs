@@ -89,5 +89,5 @@ pub fn problem(rng: &mut Rng) -> (Problem, Usage, Taps) {
     let transform = edges(rng, transform, rank, [true; 2]).in_place(aliasing == Aliasing::InPlace);
     let transform = if one_in(rng, 6) { transform.measure(Measure::Power) } else { transform };
     let problem = Problem::new(&transform.packed().unwrap()).unwrap();
-    (problem, Usage { backward: false, aliasing, output_readable: true, aligned: true }, taps)
+    (problem, Usage { aliasing, ..Usage::APART }, taps)
 }

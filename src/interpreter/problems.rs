@@ -270,7 +270,7 @@ pub fn problem(rng: &mut Rng, extended: bool, mut points: u64, batches: &[u64]) 
     let problem = Problem::new(&transform).unwrap();
     let output_readable = aliasing != Aliasing::Separate || !one_in(rng, 4);
     let usage =
-        Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable, aligned: true };
+        Usage { backward: problem.is_directional() && rng.bool(), aliasing, output_readable, ..Usage::APART };
     (problem, usage)
 }
 

@@ -1,6 +1,6 @@
 //! Shares out work among threads that end with it. A pool would outlive the call, in a process that is not ours.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 /// How many may work at once, the caller's included.
@@ -24,5 +24,18 @@ impl Threads {
             (1..self.0).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, drain)));
             drain();
         });
+    }
+
+    /// As `for_each`, but no item is begun after a failure.
+    pub fn try_for_each<T, E: Send + Sync>(
+        self,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let failure = OnceLock::new();
+        self.for_each(items.take_while(|_| failure.get().is_none()), |item| {
+            drop(work(item).map_err(|error| failure.set(error)));
+        });
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }

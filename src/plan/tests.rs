@@ -6,8 +6,7 @@ use crate::plan::algorithm::recipe::SMOOTH_PRIME;
 use crate::problem::*;
 use crate::schedule::{Argument, Schedule};
 
-const APART: Usage =
-    Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true, aligned: true };
+const APART: Usage = Usage::APART;
 const IN_PLACE: Usage = Usage { aliasing: Aliasing::InPlace, ..APART };
 
 /// Packed and in single precision; real rows are padded as for a transform in place.

@@ -95,6 +95,11 @@ impl<T: AsRef<Region>> Attached<T> {
         Some(Region { bytes: problem.slot_bytes(Slot::Energies).ok()?, ..buffer })
     }
 
+    pub fn regions(&self) -> impl Iterator<Item = &Region> {
+        let single = self.user_data.0.iter().chain([&self.spectra, &self.taps]).chain(&self.function_buffers);
+        single.flatten().chain(self.slots.values()).map(T::as_ref)
+    }
+
     /// Lets go of those that the problem has no use for.
     pub fn keep_used(&mut self, problem: &Problem) {
         for role in Role::BOTH {

@@ -44,5 +44,5 @@ pub use terms::{
     check_lengths, default_scales, round_trip_gain, Direction, Domain, Kind, Loop, Precision, Scalar, Window,
 };
 pub use transform::Transform;
-pub use usage::{Aliasing, Usage};
+pub use usage::{Aliasing, Segments, Usage, MAX_SEGMENTS};
 pub use user_code::{Callback, ElementFunction, SpectrumFunction, UserCode};

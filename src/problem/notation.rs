@@ -202,7 +202,7 @@ pub fn read(line: &str) -> Result<(Problem, Usage)> {
     };
     let transform =
         Transform::new(named(&DOMAINS, domain)?, named(&PRECISIONS, precision)?, &numbers(lengths, 'x')?);
-    let usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true, aligned: true };
+    let usage = Usage::APART;
     let mut reading = (transform, usage);
     let is_late = |word: &&&str| LATE_WORDS.iter().any(|name| word.starts_with(name));
     for word in rest.iter().filter(|word| !is_late(word)).chain(rest.iter().filter(is_late)) {

@@ -1,9 +1,10 @@
 //! A transform of packed arrays with nothing fused into it, which can therefore be done a few axes at a time.
 
-use super::checked::Problem;
+use super::checked::{Axis, Problem};
 use super::role::{Role, Sides};
-use super::terms::{Direction, Domain, Kind, Loop, Precision};
+use super::terms::{Direction, Domain, Kind, Loop, Precision, Scalar, Window};
 use super::transform::{GivenSide, Transform};
+use super::user_code::{ElementFunction, UserCode};
 use crate::error::{failure, Result};
 
 /// Its *dims* are the axes, and then the batch.
@@ -28,30 +29,49 @@ impl Transform {
         let layout = [
             (!self.loops.is_empty(), "loops"),
             (has(|side| side.strides.is_some() || side.distance.is_some()), "strides or distances"),
-            (has(|side| side.storage.is_some()), "a storage type"),
         ];
-        self.plain_but_for_layout(&layout)
+        let plain = self.plain_but_for_layout()?;
+        refuse_any(&layout).map(|()| plain)
+    }
+
+    /// With the default strides and distances.
+    pub(crate) fn without_strides(mut self) -> Self {
+        self.sides.0.iter_mut().for_each(|side| (side.strides, side.distance) = (None, None));
+        self
+    }
+
+    /// With an element function from the library's own text.
+    pub(crate) fn with_own_function(self, role: Role, name: &str, source: String, buffers: usize) -> Self {
+        self.element_function(
+            role,
+            ElementFunction::new(UserCode::surveyed(name.into(), source)).buffers(buffers),
+        )
     }
 
     /// As `plain`, of the axes and the batch alone.
-    fn plain_but_for_layout(&self, refused: &[(bool, &str)]) -> Result<Plain> {
-        Problem::new(self)?;
+    pub(crate) fn plain_but_for_layout(&self) -> Result<Plain> {
+        let problem = Problem::new(self)?;
+        let is_cropped = |role, (number, axis): (usize, &Axis)| {
+            let extent = if self.is_halved(role, number) { axis.length / 2 + 1 } else { axis.length };
+            axis.placement(role).window != Window::first(extent)
+        };
+        let has_windows = |role| problem.axes.iter().enumerate().any(|axis| is_cropped(role, axis));
         let has = |test: fn(&GivenSide) -> bool| self.sides.0.iter().any(test);
+        let native = Scalar::native(self.precision);
         let stages = [
             (has(|side| side.planar), "planar data"),
-            (has(|side| !side.windows.is_empty()), "windows"),
+            (self.sides.0.iter().any(|side| side.storage.is_some_and(|own| own != native)), "a storage type"),
             (has(|side| !side.centred.is_empty()), "centring"),
             (has(|side| !side.tapered.is_empty()), "tapers"),
             (has(|side| side.callback.is_some()), "a callback"),
             (has(|side| side.function.is_some()), "an element function"),
             (self.works_in_spectrum(), "a filter, a convolution or a spectrum function"),
+            (Role::BOTH.into_iter().any(has_windows), "windows"),
             (self.measure.is_some(), "a measure"),
             (self.whole_spectrum, "the whole spectrum"),
             (self.sums_batch, "a sum over the batch"),
         ];
-        if let Some((_, what)) = stages.iter().chain(refused).find(|setting| setting.0) {
-            return Err(failure!(NOT_IMPLEMENTED, "a transform that is done in parts cannot have {what}"));
-        }
+        refuse_any(&stages)?;
         Ok(Plain {
             precision: self.precision,
             domain: self.domain,
@@ -63,6 +83,15 @@ impl Transform {
             in_place: self.in_place,
             scales: [Direction::Forward, Direction::Backward].map(|direction| self.applied_scale(direction)),
         })
+    }
+}
+
+fn refuse_any(settings: &[(bool, &str)]) -> Result<()> {
+    match settings.iter().find(|setting| setting.0) {
+        Some((_, what)) => {
+            Err(failure!(NOT_IMPLEMENTED, "a transform that is done in parts cannot have {what}"))
+        }
+        None => Ok(()),
     }
 }
 

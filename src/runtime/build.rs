@@ -83,7 +83,7 @@ fn realise(
     Executable::new(&site.target, device, usage, batch, schedule, programs, tables)
 }
 
-type Resources = (Vec<Arc<Program>>, Vec<Arc<Buffer>>);
+type Resources = (Vec<Arc<Program>>, Vec<Arc<Vec<Buffer>>>);
 
 /// Builds each missing program on a thread of its own, since the caller's stack may be small. Where the driver and the
 /// memory allow it, they run side by side while this thread fills the tables.
@@ -99,7 +99,7 @@ fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
                 .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
         };
         let builds: Vec<_> = schedule.kernels.iter().map(|kernel| start(kernel, &|| *may_overlap)).collect();
-        let fill_tables = || tables(shared, schedule);
+        let fill_tables = || tables(shared, schedule, site.device.segment_bytes());
         // A compiler aborts if a large table has taken its memory, so those wait for it.
         let early = (!schedule.tables.iter().any(is_large)).then(fill_tables).transpose()?;
         let finish = |(build, kernel): (Option<thread::ScopedJoinHandle<_>>, _)| match build
@@ -114,8 +114,8 @@ fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
 }
 
 /// The largest is filled first, while the host holds no other.
-fn tables(shared: &Share, schedule: &Schedule) -> Result<Vec<Arc<Buffer>>> {
+fn tables(shared: &Share, schedule: &Schedule, segment_bytes: u64) -> Result<Vec<Arc<Vec<Buffer>>>> {
     let largest = schedule.tables.iter().max_by_key(|table| table.bytes());
-    let _held = largest.map(|table| shared.table(table)).transpose()?;
-    schedule.tables.iter().map(|table| shared.table(table)).collect()
+    let _held = largest.map(|table| shared.table(table, segment_bytes)).transpose()?;
+    schedule.tables.iter().map(|table| shared.table(table, segment_bytes)).collect()
 }

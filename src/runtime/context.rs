@@ -9,6 +9,7 @@ use once_cell::sync::Lazy;
 use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
 use super::host_memory;
+use super::lanes::Lanes;
 use super::lock::lock;
 use super::options::Options;
 use super::programs::Build;
@@ -22,12 +23,17 @@ static CONTEXTS: Mutex<BTreeMap<usize, Weak<SharedContext>>> = Mutex::new(BTreeM
 /// Outlives contexts, for programs that create and destroy their only plan for each transform.
 static TABLE_CONTENTS: Lazy<Cache<Table, Vec<u64>>> = Lazy::new(|| Cache::new(256, 16 * MIB));
 
+/// With the size of its segments.
+type TableInSegments = (Table, u64);
+
 pub struct SharedContext {
     targets: Cache<Handle, Target>,
     programs: Cache<(Handle, String), Program>,
-    tables: Cache<Table, Buffer>,
+    tables: Cache<TableInSegments, Vec<Buffer>>,
     /// Finds the tables that plans hold but that are too large or too old for the cache.
-    tables_in_use: Mutex<HashMap<Table, Weak<Buffer>>>,
+    tables_in_use: Mutex<HashMap<TableInSegments, Weak<Vec<Buffer>>>>,
+    /// Those that no transfer is using.
+    pub lanes: Lanes,
     /// Held across a build on drivers that are not known to take two at once.
     one_build: Mutex<()>,
     /// Last, so that it is released after the objects in it.
@@ -78,6 +84,7 @@ impl SharedContext {
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
             tables_in_use: Mutex::default(),
+            lanes: Lanes::default(),
             one_build: Mutex::default(),
             context: retained,
         });
@@ -94,25 +101,28 @@ impl SharedContext {
         self.programs.get(&(target.device, kernel.key()))
     }
 
-    pub fn table(&self, table: &Table) -> Result<Arc<Buffer>> {
+    pub fn table(&self, table: &Table, segment_bytes: u64) -> Result<Arc<Vec<Buffer>>> {
         let bytes = table.bytes();
-        let in_use = lock(&self.tables_in_use).get(table).and_then(Weak::upgrade);
-        if let Some(buffer) = self.tables.get(table).or(in_use) {
+        let key = (table.clone(), segment_bytes.min(bytes));
+        let in_use = lock(&self.tables_in_use).get(&key).and_then(Weak::upgrade);
+        if let Some(buffer) = self.tables.get(&key).or(in_use) {
             return Ok(buffer);
         }
-        let buffer = self.tables.get_or_make(table, bytes, || {
+        let buffer = self.tables.get_or_make(&key, bytes, || {
             let contents = TABLE_CONTENTS.get_or_make(table, bytes, || host_memory::fill(table))?;
-            Buffer::constant(&self.context, bytemuck::cast_slice(&contents))
-                .map_err(|error| error.about("a table"))
+            let segments = bytemuck::cast_slice(&contents).chunks(cl::host_size(key.1)?);
+            let buffers = segments.map(|segment| Buffer::constant(&self.context, segment));
+            buffers.collect::<Result<_>>().map_err(|error| error.about("a table"))
         })?;
         let mut in_use = lock(&self.tables_in_use);
         in_use.retain(|_, other| other.strong_count() > 0);
-        in_use.insert(table.clone(), Arc::downgrade(&buffer));
+        in_use.insert(key, Arc::downgrade(&buffer));
         Ok(buffer)
     }
 
     pub fn release_resources(&self) {
         self.programs.clear();
         self.tables.clear();
+        self.lanes.clear();
     }
 }

@@ -54,13 +54,15 @@ impl Plan {
         self.check_direction(direction)?;
         self.check_alarm()?;
         self.attached.check(&self.problem)?;
-        let regions = self.regions(&buffers)?;
+        let mut regions = self.regions(&buffers)?;
+        let segments = self.join_segments(request, &mut regions)?;
         let addressed = Addressed::check(&self.problem, &regions, offsets, &self.attached)?;
         let position = self.prepare(Usage {
             backward: direction == Direction::Backward && self.problem.is_directional(),
             aliasing: addressed.aliasing,
             output_readable: addressed.output_readable,
             aligned: addressed.aligned,
+            segments,
         })?;
         let scale = self.scales[usize::from(direction == Direction::Backward)];
         let bindings = Bindings {
@@ -128,7 +130,9 @@ impl Plan {
 
     /// The caller's temporary buffer, if there is one and it is to be used.
     fn temporary(&mut self, submission: &Submission, bytes: u64) -> Result<Option<Handle>> {
-        let Some(temporary) = submission.request.temporary.filter(|_| bytes > 0) else {
+        let Some(temporary) =
+            submission.request.temporary.filter(|_| bytes > 0 && !submission.request.has_segments())
+        else {
             return Ok(None);
         };
         let region = cl::buffer_region(temporary, &self.site.shared.context, "the temporary buffer")?;
@@ -151,13 +155,16 @@ impl Plan {
         let out_of_order =
             (count > 1 || scratch_bytes > 0 || counter_bytes > 0) && queue.is_out_of_order()?;
         let (context, memory_bytes) = (&self.site.shared.context, self.site.device.memory_bytes);
-        let need = Need { queue, out_of_order, waits_for: request.wait_list, context, memory_bytes };
+        let (waits_for, segment_bytes) = (request.wait_list, self.site.device.segment_bytes());
+        let need = Need { queue, out_of_order, waits_for, context, memory_bytes, segment_bytes };
         // If a command fails, these buffers are dropped rather than put back with their last use unknown.
         let scratch = (scratch_bytes > 0 && temporary.is_none())
             .then(|| self.scratch.take(scratch_bytes, need))
             .transpose()?;
         let counters = (counter_bytes > 0).then(|| self.counters.take(counter_bytes, need)).transpose()?;
         bindings.scratch = scratch.as_ref().map(|own| own.buffer.handle()).or(temporary).unwrap_or_default();
+        bindings.further_scratch =
+            scratch.iter().flat_map(|own| &own.further).map(cl::Buffer::handle).collect();
         bindings.counters = counters.as_ref().map(|own| own.buffer.handle()).unwrap_or_default();
 
         let uses = [&scratch, &counters].map(|own| own.as_ref().and_then(|own| own.last_use.as_ref()));

@@ -11,14 +11,19 @@ use super::verdict::Finding;
 use crate::device::{Concession, Device};
 use crate::error::{ensure, Result};
 use crate::problem::buffers::{Attached, Planes};
-use crate::problem::{Direction, Precision, Problem, Role, Sides, Slot, Usage, MAX_BUFFERS};
-use crate::schedule::{Argument, Kernel, Launch, Schedule};
+use crate::problem::{
+    Direction, Precision, Problem, Role, Segments, Sides, Slot, Usage, MAX_BUFFERS, MAX_SEGMENTS,
+};
+use crate::schedule::{Argument, Kernel, Launch, Schedule, Segmented, Table};
 
 /// What an enqueue supplies for the kernels' arguments.
 pub struct Bindings {
     pub buffers: Planes<Handle>,
     pub offsets: Sides<u64>,
+    /// Of each side, the segments after the first.
+    pub further: Sides<Vec<Handle>>,
     pub scratch: Handle,
+    pub further_scratch: Vec<Handle>,
     pub counters: Handle,
     pub user_data: Sides<Handle>,
     pub spectra: Handle,
@@ -38,7 +43,9 @@ impl Bindings {
         Self {
             buffers: request.buffers,
             offsets: request.offsets,
+            further: Sides(request.further.0.map(<[_]>::to_vec)),
             scratch: Handle::NULL,
+            further_scratch: vec![],
             counters: Handle::NULL,
             user_data: Sides(attached.user_data.0.each_ref().map(handle)),
             spectra: handle(&attached.spectra),
@@ -82,7 +89,7 @@ pub struct Executable {
     /// What was given up after a refused launch. It has helped if this one runs.
     pub on_trial: Option<Concession>,
     kernels: Vec<BoundKernel>,
-    _tables: Vec<Arc<Buffer>>,
+    _tables: Vec<Arc<Vec<Buffer>>>,
 }
 
 impl Executable {
@@ -94,7 +101,7 @@ impl Executable {
         batch: u64,
         schedule: Arc<Schedule>,
         programs: Vec<Arc<Program>>,
-        tables: Vec<Arc<Buffer>>,
+        tables: Vec<Arc<Vec<Buffer>>>,
     ) -> Result<Self> {
         let bind = |(kernel, program)| {
             BoundKernel::new(kernel, program, &tables, target, device)
@@ -179,7 +186,10 @@ impl Executable {
     }
 
     pub fn can_repeat(&self) -> bool {
-        self.launches.len() == 1 && self.scratch_bytes == 0 && self.counter_bytes == 0
+        self.launches.len() == 1
+            && self.scratch_bytes == 0
+            && self.counter_bytes == 0
+            && !self.usage.has_segments()
     }
 
     /// Launches with the arguments of last time. The plan retains all buffers but these.
@@ -215,14 +225,20 @@ impl Executable {
 }
 
 pub fn check_memory(schedule: &Schedule, batch: u64, device: &Device) -> Result<()> {
-    let buffers = schedule.tables.iter().map(|table| ("a table", table.bytes()));
+    let largest = device.segment_bytes();
+    let tables = schedule
+        .tables
+        .iter()
+        .map(Table::bytes)
+        .map(|bytes| ("a table", bytes, Segments::needed(bytes, largest)));
     let mut total = 0u64;
-    for (name, bytes) in buffers.chain([("a scratch buffer", schedule.scratch_bytes(batch))]) {
+    for (name, bytes, segments) in
+        tables.chain([("scratch", schedule.scratch_bytes(batch), schedule.scratch_segments)])
+    {
         ensure!(
-            bytes <= device.max_allocation,
+            bytes.div_ceil(largest) <= segments as u64,
             MEM_OBJECT_ALLOCATION_FAILURE,
-            "the plan needs {name} of {bytes} bytes, but the device's memory allows {} in one buffer",
-            device.max_allocation
+            "the plan needs {name} of {bytes} bytes, but the device's memory allows {MAX_SEGMENTS} buffers of {largest}"
         );
         total = total.saturating_add(bytes);
     }
@@ -239,7 +255,7 @@ impl BoundKernel {
     fn new(
         source: &Kernel,
         program: Arc<Program>,
-        tables: &[Arc<Buffer>],
+        tables: &[Arc<Vec<Buffer>>],
         target: &Target,
         device: &Device,
     ) -> Result<Self> {
@@ -263,9 +279,12 @@ impl BoundKernel {
             );
         }
         for (index, argument) in arguments.iter().enumerate() {
-            if let &Argument::Table(table) = argument {
-                kernel.set_argument(index, tables[table].handle())?;
-            }
+            let (table, segment) = match *argument {
+                Argument::Table(table) => (table, 0),
+                Argument::Segment(Segmented::Table(table), segment) => (table, segment),
+                _ => continue,
+            };
+            kernel.set_argument(index, tables[table][segment].handle())?;
         }
         Ok(Self { kernel, numbers: None, _program: program })
     }
@@ -275,7 +294,14 @@ impl BoundKernel {
         for (index, &argument) in source.arguments.iter().enumerate() {
             let mut buffer = |handle: Handle| self.kernel.set_argument(index, handle);
             match argument {
-                Argument::Table(_) => Ok(()),
+                Argument::Table(_) | Argument::Segment(Segmented::Table(_), _) => Ok(()),
+                Argument::Segment(Segmented::Side(role), number) => {
+                    buffer(bindings.further[role][number - 1])
+                }
+                // A smaller batch may need fewer.
+                Argument::Segment(Segmented::Scratch, number) => {
+                    buffer(bindings.further_scratch.get(number - 1).copied().unwrap_or(bindings.scratch))
+                }
                 Argument::Input(plane) => buffer(bindings.buffers[Role::Input][plane]),
                 Argument::Output(plane) => buffer(bindings.buffers[Role::Output][plane]),
                 Argument::Counters => buffer(bindings.counters),

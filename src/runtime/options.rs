@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::error::{failure, Result};
 use crate::log::{Log, LogLevel};
 
 /// How a plan is built. No option changes what it computes, beyond rounding.
@@ -25,6 +26,8 @@ pub struct Options {
     pub(crate) verify: bool,
     pub(crate) tuning_file: Option<PathBuf>,
     pub(crate) record_file: Option<PathBuf>,
+    /// As the environment gives it, since a mistake there can be reported only later.
+    pub(crate) memory_budget: String,
     pub(crate) log: Log,
 }
 
@@ -83,6 +86,27 @@ impl Options {
     /// so is only logged.
     pub fn record_file(self, file: impl Into<PathBuf>) -> Self {
         Self { record_file: Some(file.into()), ..self }
+    }
+
+    /// The most memory of each device that a transform of slices takes, for its copies of the data, its scratch and
+    /// its tables. Larger slices pass through in chunks. The default, or 0, is three quarters of the device's memory.
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: bytes.to_string(), ..self }
+    }
+
+    /// `None` for the default.
+    pub(crate) fn budget(&self) -> Result<Option<u64>> {
+        let text = self.memory_budget.trim();
+        let unit =
+            (1..).zip(["K", "M", "G", "T"]).find_map(|(power, unit)| Some((text.strip_suffix(unit)?, power)));
+        let (number, power) = unit.unwrap_or((if text.is_empty() { "0" } else { text }, 0));
+        let number: u64 = number.parse().map_err(|_| {
+            failure!(
+                INVALID_ARG_VALUE,
+                "CLFFTX_MEMORY_BUDGET is `{text}`; it takes bytes, or a size such as 512M or 2G"
+            )
+        })?;
+        Ok(Some(number.saturating_mul(1 << (10 * power))).filter(|&bytes| bytes > 0))
     }
 
     /// How much is logged. It goes to standard error, unless there is a [`log_file`](Self::log_file).

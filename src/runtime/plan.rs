@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::alarm::Alarm;
 use super::attachment::Attachment;
 use super::build::schedule;
-use super::executable::Executable;
+use super::executable::{check_memory, Executable};
 use super::pool::Pool;
 use super::repeat::Repeat;
 use super::site::Site;
@@ -16,7 +16,7 @@ use crate::error::{ensure, Result};
 use crate::log::LogLevel;
 use crate::problem::buffers::{spectra_warning, Attached};
 use crate::problem::{Aliasing, Direction, Precision, Problem, Role, Transform, Usage};
-use crate::schedule::Schedule;
+use crate::schedule::{Schedule, Table};
 
 /// Enough for every range of batches in both directions.
 const MOST_RESTING: usize = 16;
@@ -57,7 +57,7 @@ pub struct Plan {
 impl Plan {
     /// Builds nothing. `problem` is that of `transform`.
     pub fn new(site: Site, transform: &Transform, problem: Problem) -> Result<Self> {
-        check_device(&problem, &site.device)?;
+        check_abilities(&problem, &site.device)?;
         Ok(Self {
             expected: expected_usages(transform, &problem),
             problem,
@@ -132,6 +132,7 @@ impl Plan {
             }
             return Ok(position);
         }
+        check_device(&self.problem, &self.site.device)?;
         self.executables.push(supply::executable(&self.site, &self.problem, usage)?);
         Ok(self.executables.len() - 1)
     }
@@ -154,7 +155,19 @@ impl Plan {
         }
         let sizes =
             self.promised.iter().map(|each| each.scratch_bytes_for_any_usage(self.problem.batch.count));
-        Ok(sizes.max().unwrap_or(0))
+        // No caller can bring more than a buffer, so the plan then uses its own.
+        Ok(sizes.max().filter(|&bytes| bytes <= self.site.device.segment_bytes()).unwrap_or(0))
+    }
+
+    /// The tables and the scratch that the estimate's plan would hold. It builds nothing.
+    pub fn held_bytes(&self, aliasing: Aliasing) -> Result<u64> {
+        let (batch, device) = (self.problem.batch.count, &self.site.device);
+        let held = |&usage: &Usage| {
+            let schedule = schedule(&self.problem, Usage { aliasing, ..usage }, device)?;
+            check_memory(&schedule, batch, device)?;
+            Ok(schedule.tables.iter().map(Table::bytes).sum::<u64>() + schedule.scratch_bytes(batch))
+        };
+        self.expected.iter().try_fold(0, |most, usage| held(usage).map(|bytes: u64| bytes.max(most)))
     }
 
     pub fn promise_scratch(&mut self) -> Result<u64> {
@@ -191,18 +204,10 @@ impl Plan {
 pub fn expected_usages(transform: &Transform, problem: &Problem) -> Vec<Usage> {
     let aliasing = if transform.is_in_place() { Aliasing::InPlace } else { Aliasing::Separate };
     let directions = &[false, true][..1 + usize::from(problem.is_directional())];
-    directions
-        .iter()
-        .map(|&backward| Usage { backward, aliasing, output_readable: true, aligned: true })
-        .collect()
+    directions.iter().map(|&backward| Usage { backward, aliasing, ..Usage::APART }).collect()
 }
 
 pub fn check_device(problem: &Problem, device: &Device) -> Result<()> {
-    ensure!(
-        device.fp64 || problem.precision == Precision::Single,
-        DEVICE_NO_DOUBLE,
-        "the plan's precision is double, and the device has none"
-    );
     for role in Role::BOTH {
         let bytes = problem.known_bytes(role);
         ensure!(
@@ -213,6 +218,16 @@ pub fn check_device(problem: &Problem, device: &Device) -> Result<()> {
             device.memory_bytes
         );
     }
+    check_abilities(problem, device)
+}
+
+/// All but the size of the data, which may pass through the device in chunks.
+fn check_abilities(problem: &Problem, device: &Device) -> Result<()> {
+    ensure!(
+        device.fp64 || problem.precision == Precision::Single,
+        DEVICE_NO_DOUBLE,
+        "the plan's precision is double, and the device has none"
+    );
     let callbacks = [&problem.input.callback, &problem.output.callback];
     let local_bytes: u64 = callbacks.into_iter().flatten().map(|callback| callback.local_bytes).sum();
     ensure!(

@@ -17,6 +17,8 @@ const MAX_BUFFERS: u64 = 16;
 
 pub struct Pooled {
     pub buffer: Buffer,
+    /// The segments after the first.
+    pub further: Vec<Buffer>,
     bytes: u64,
     /// `None` until the first use.
     queue: Option<Queue>,
@@ -32,12 +34,14 @@ pub struct Need<'a> {
     pub waits_for: &'a [Handle],
     pub context: &'a Context,
     pub memory_bytes: u64,
+    pub segment_bytes: u64,
 }
 
 pub struct Pool {
     /// Least recently used first.
     buffers: Vec<Pooled>,
     create: fn(&Context, u64) -> Result<Buffer>,
+    may_segment: bool,
 }
 
 impl Pool {
@@ -45,27 +49,34 @@ impl Pool {
         let create = |context: &_, bytes| {
             Buffer::uninitialised(context, bytes).map_err(|error| error.about("the scratch buffer"))
         };
-        Self { buffers: vec![], create }
+        Self { buffers: vec![], create, may_segment: true }
     }
 
     pub fn of_counters() -> Self {
         let create =
             |context: &_, bytes| Buffer::zeroed(context, bytes).map_err(|error| error.about("the counters"));
-        Self { buffers: vec![], create }
+        Self { buffers: vec![], create, may_segment: false }
     }
 
     /// Spares the first enqueue an allocation.
     pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<()> {
         if bytes > 0 && self.buffers.iter().all(|pooled| pooled.bytes < bytes) {
             let buffer = (self.create)(context, bytes)?;
-            self.buffers = vec![Pooled { buffer, bytes, queue: None, last_use: None, out_of_order: false }];
+            self.buffers = vec![Pooled {
+                buffer,
+                further: vec![],
+                bytes,
+                queue: None,
+                last_use: None,
+                out_of_order: false,
+            }];
         }
         Ok(())
     }
 
     /// The transform must wait for the `last_use` of what it gets.
     pub fn take(&mut self, bytes: u64, need: Need) -> Result<Pooled> {
-        let Need { queue, out_of_order, waits_for, context, memory_bytes } = need;
+        let Need { queue, out_of_order, waits_for, context, memory_bytes, segment_bytes } = need;
         self.buffers.retain(|pooled| pooled.bytes >= bytes);
         let is_full = self.buffers.len() as u64
             >= (memory_bytes / MEMORY_SHARE / bytes).clamp(MIN_BUFFERS, MAX_BUFFERS);
@@ -97,8 +108,11 @@ impl Pool {
                 None => drop(self.buffers.remove(0)),
             }
         }
+        let each = if self.may_segment { segment_bytes } else { bytes };
+        let segment = |number: u64| (self.create)(context, each.min(bytes - number * each));
         Ok(Pooled {
-            buffer: (self.create)(context, bytes)?,
+            buffer: segment(0)?,
+            further: (1..bytes.div_ceil(each)).map(segment).collect::<Result<_>>()?,
             bytes,
             queue: Some(queue),
             last_use: None,

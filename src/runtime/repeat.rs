@@ -27,6 +27,7 @@ impl Repeat {
                 .all(|(&buffer, region)| buffer == Handle::NULL || cl::is_unchanged(buffer, context, region))
         };
         request.direction == self.direction
+            && !request.has_segments()
             && request.offsets == self.offsets
             && request.buffers == self.buffers
             && side_is_unchanged(Role::Input)

@@ -8,10 +8,19 @@ pub struct Request<'a> {
     pub direction: Direction,
     /// The planes that a side lacks are null.
     pub buffers: Planes<Handle>,
+    /// Of each side, the segments after the first.
+    pub further: Sides<&'a [Handle]>,
     pub offsets: Sides<u64>,
     pub temporary: Option<Handle>,
     pub wait_list: &'a [Handle],
     pub wanted: Wanted,
+}
+
+impl Request<'_> {
+    #[inline(always)]
+    pub fn has_segments(&self) -> bool {
+        self.further.0.iter().any(|further| !further.is_empty())
+    }
 }
 
 /// The launches whose events the caller asks for. Each event adds to the time of a launch.

@@ -14,7 +14,7 @@ use super::verdict::{Finding, Verdict};
 use crate::device::{Device, Forced};
 use crate::error::{failure, Error, ErrorKind, Result, Status};
 use crate::log::LogLevel;
-use crate::problem::{Aliasing, Measure, Precision, Problem, Transform, Usage};
+use crate::problem::{Measure, Precision, Problem, Transform, Usage};
 use crate::schedule::Schedule;
 
 /// The relative error of a wrong result, in single and in double precision: ten times what a right one has.
@@ -203,7 +203,7 @@ fn next_witness(
 
 fn anchor_flaw(site: &Site, precision: Precision, device: &Device) -> Result<Option<String>> {
     let problem = Problem::new(&Transform::complex(precision, &[ANCHOR_LENGTH]).batch(ANCHOR_LENGTH))?;
-    let usage = Usage { backward: false, aliasing: Aliasing::Separate, output_readable: true, aligned: true };
+    let usage = Usage::APART;
     let mut rig = Rig::new(site, &problem, usage)?;
     let result = rig.result(&mut build(&site.quiet(), &problem, usage, device)?, 0)?;
     Ok(result.flaw(&known::result(&rig), tolerance(&problem, 1.0)))

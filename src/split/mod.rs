@@ -7,9 +7,15 @@ mod course;
 mod partition;
 mod rect;
 mod stages;
+mod sweep;
 #[cfg(test)]
-mod tests;
+mod sweep_tests;
+mod sweeps;
+#[cfg(test)]
+pub mod tests;
 
 pub use array_box::ArrayBox;
 pub use rect::Rect;
 pub use stages::{Piece, Split, Step, Store};
+pub use sweep::{Chunk, Turn};
+pub use sweeps::Sweeps;

@@ -1,5 +1,7 @@
 //! The bytes of a box within a larger array.
 
+use std::ops::Range;
+
 /// Runs of bytes, in the order in which they travel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rect {
@@ -45,6 +47,24 @@ impl Rect {
             let index = number % count;
             number /= count;
             start + index * stride
+        })
+    }
+
+    /// For `count` of its bytes from the `skip`th on: where each run of them starts, and which of them it holds.
+    pub(crate) fn runs_of(&self, skip: u64, count: usize) -> impl Iterator<Item = (u64, Range<usize>)> + '_ {
+        let (rows, stride) = self.repeats.first().copied().unwrap_or((1, 0));
+        let (mut number, mut within, mut done) = (skip / self.run, skip % self.run, 0);
+        let (mut start, mut left) = (0, 0);
+        std::iter::from_fn(move || {
+            // Divisions would take longer than a short run.
+            (start, left) = match left {
+                0 => (self.start_of_run(number), rows - 1 - number % rows),
+                _ => (start + stride, left - 1),
+            };
+            let part = done..done + (self.run - within).min((count - done) as u64) as usize;
+            let first = start + std::mem::take(&mut within);
+            (number, done) = (number + 1, part.end);
+            (!part.is_empty()).then_some((first, part))
         })
     }
 

@@ -2,6 +2,9 @@
 
 mod buffers;
 mod fixture;
+mod segments;
 mod signals;
 mod slices;
+mod split_plans;
+mod streams;
 mod verification;

@@ -58,9 +58,15 @@ impl<'a> Printer<'a> {
         format.callback.is_none() && format.scalar == Scalar::native(self.problem.precision)
     }
 
+    /// A vector could run over the end of a segment.
+    pub(super) fn takes_vectors(&self, format: &Format) -> bool {
+        self.is_plain(format) && self.segments_of(&format.name).is_none()
+    }
+
     /// The first lane's index, if the others follow it without a gap and nothing is converted or skipped.
     fn contiguous(&self, access: &Access, format: &Format) -> Option<Int> {
-        (self.is_plain(format) && access.is_one_vector(&self.program.indices)).then_some(access.lanes[0].0)
+        (self.takes_vectors(format) && access.is_one_vector(&self.program.indices))
+            .then_some(access.lanes[0].0)
     }
 
     /// The macro of `cl_templates/storage.cl` for one element, and its pointer arguments.
@@ -80,6 +86,9 @@ impl<'a> Printer<'a> {
             true => ("streamed", "streamed_neighbours"),
             false => (scalar_name(format.scalar), "neighbours"),
         };
+        if let Some(pointers) = self.parted_pair(access, &format.name, index) {
+            return ("planar".into(), format!("{scalar}, {pointers}"));
+        }
         let pointer = self.pointer(&format.name, index);
         match (format.layout, access.element) {
             (Layout::Real, Element::RealPair) if matches!(access.port, Port::Input | Port::Output) => {

@@ -92,7 +92,7 @@ impl<'a> Frame<'a> {
         self.parameters.push((argument, declaration));
     }
 
-    fn widest_integer(&self) -> &'static str {
+    pub fn widest_integer(&self) -> &'static str {
         if self.int64 {
             "ulong"
         } else {

@@ -104,6 +104,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn pointer(&mut self, base: &str, x: Int) -> String {
+        if let Some(pointer) = self.pointer_in_segments(base, x) {
+            return pointer;
+        }
         match self.program.indices.varying_and_fixed(x) {
             (varying, 0) => format!("{base} + {}", self.sum(&varying)),
             (varying, fixed) => format!("{base} + {} + {fixed}", self.sum(&varying)),

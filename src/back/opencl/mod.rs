@@ -9,6 +9,7 @@ mod index;
 mod names;
 mod quads;
 mod scopes;
+mod segments;
 mod statements;
 
 use crate::device::{Atomics, Device};
@@ -26,7 +27,8 @@ pub fn kernel(
     tables: &[Table],
     assumptions: Assumptions,
 ) -> Kernel {
-    let frame = Frame::new(program, problem, device, tables, assumptions);
+    let mut frame = Frame::new(program, problem, device, tables, assumptions);
+    let spread = segments::declare(&mut frame, problem, tables, assumptions);
     // NVIDIA's compiler ignores a register limit if it is told the group size.
     let (options, attribute) = match program.register_limit {
         Some(registers) => (format!("-cl-nv-maxrregcount={registers}"), String::new()),
@@ -47,7 +49,7 @@ pub fn kernel(
         "__kernel {attribute}void {KERNEL_NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),
         frame.preamble.join("\n    "),
-        Printer::body(program, problem, assumptions.wide, streams(program, device, assumptions)),
+        Printer::body(program, problem, &spread, assumptions.wide, streams(program, device, assumptions)),
     );
     let mut second_source = None;
     if !frame.adapters.is_empty() {

@@ -65,7 +65,7 @@ impl Printer<'_> {
             && access.lanes.iter().all(|lane| lane.1 == ALWAYS)
             && access.lanes.iter().any(|lane| *lane != access.lanes[0])
             && !access.is_one_vector(&self.program.indices)
-            && self.is_plain(&self.format(access))
+            && self.takes_vectors(&self.format(access))
     }
 
     /// Whether an element's two parts are neighbours.

@@ -4,13 +4,15 @@ use super::names::function_buffer;
 use crate::ir::index::ALWAYS;
 use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
-use crate::problem::{Measure, Precision, Problem};
+use crate::problem::{Measure, Precision, Problem, Segments};
 
 use std::collections::HashMap;
 
 pub(super) struct Printer<'a> {
     pub program: &'a Program,
     pub problem: &'a Problem,
+    /// The arrays that lie in several buffers, by name.
+    pub spread: &'a HashMap<String, Segments>,
     /// Indices that grow with the batch need 64 bits.
     pub wide: bool,
     /// Hinted accesses go through `streamed.cl`.
@@ -25,9 +27,16 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn body(program: &'a Program, problem: &'a Problem, wide: bool, streams: bool) -> String {
+    pub fn body(
+        program: &'a Program,
+        problem: &'a Problem,
+        spread: &'a HashMap<String, Segments>,
+        wide: bool,
+        streams: bool,
+    ) -> String {
         let (text, scopes, composed) = Default::default();
-        let mut printer = Self { program, problem, wide, streams, text, scopes, names_used: 0, composed };
+        let mut printer =
+            Self { program, problem, spread, wide, streams, text, scopes, names_used: 0, composed };
         printer.block(&program.body);
         printer.text
     }

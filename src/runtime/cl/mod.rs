@@ -45,6 +45,7 @@ macro_rules! query {
 
 mod commands;
 mod facts;
+mod host_array;
 mod info;
 mod objects;
 mod pending;
@@ -57,6 +58,7 @@ mod table;
 
 pub use commands::{flush, marker, nanoseconds_between, Queue, Wait};
 pub use facts::{device_facts, device_identity};
+pub use host_array::HostArray;
 pub use info::{buffer_region, is_unchanged};
 pub use objects::{host_size, Buffer, Context, Event, Handle, Kernel, OwnQueue, Program};
 pub use pending::PendingWord;

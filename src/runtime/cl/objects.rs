@@ -94,7 +94,7 @@ macro_rules! owner {
 owner!(Context, clReleaseContext, clRetainContext);
 owner!(Buffer, clReleaseMemObject, clRetainMemObject);
 owner!(Event, clReleaseEvent, clRetainEvent);
-owner!(OwnQueue, clReleaseCommandQueue);
+owner!(OwnQueue, clReleaseCommandQueue, clRetainCommandQueue);
 owner!(Program, clReleaseProgram);
 owner!(Kernel, clReleaseKernel);
 

@@ -47,7 +47,8 @@ macro_rules! table {
 
 table! {
     objects {
-        clRetainContext, clReleaseContext, clReleaseCommandQueue, clRetainMemObject, clReleaseMemObject,
+        clRetainContext, clReleaseContext, clRetainCommandQueue, clReleaseCommandQueue,
+        clRetainMemObject, clReleaseMemObject,
         clRetainEvent, clReleaseEvent, clReleaseProgram, clReleaseKernel,
     }
     queries {

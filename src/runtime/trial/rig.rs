@@ -262,6 +262,8 @@ impl Rig {
 
     fn bind(&mut self, executable: &Executable, shift: u64) -> Result<Bound> {
         let &Executable { scratch_bytes, counter_bytes, .. } = executable;
+        let has_segments = executable.usage.has_segments() || executable.schedule.scratch_segments > 1;
+        ensure!(!has_segments, NOT_IMPLEMENTED, "its data or its scratch lies in several buffers");
         let context = &self.site.shared.context;
         if scratch_bytes > self.scratch.as_ref().map_or(0, |scratch| scratch.1) {
             self.scratch = None;
@@ -285,6 +287,7 @@ impl Rig {
         let request = Request {
             direction: self.direction,
             buffers: Sides(buffers),
+            further: Sides::default(),
             offsets: Sides(self.arrays.0.each_ref().map(|array| array.origin + shift)),
             temporary: None,
             wait_list: &[],

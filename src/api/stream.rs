@@ -1,0 +1,217 @@
+//! Takes slices through the devices in chunks. Each slot has a thread that uploads a chunk, has it transformed and
+//! downloads it, and then takes the next. So the three overlap, and a faster device does more.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Mutex;
+
+use memmap2::MmapMut;
+
+use super::job::{Data, Job};
+use super::plan::{Carrier, Plan, Station, Way};
+use super::way::has_attachments;
+use crate::error::{failure, Result};
+use crate::log::LogLevel;
+use crate::math::threads::Threads;
+use crate::plan::algorithm::table::{Constants, Roots, Table};
+use crate::problem::{Direction, Precision, Role, Sides, Slot, Transform};
+use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
+use crate::runtime::{copying_threads, lock, Site, Staging, Topic, Verdict, Wanted};
+use crate::split::{Chunk, Store, Turn};
+
+impl Plan {
+    /// Whether a plan for slices takes them in chunks, whose kernels are then built.
+    pub(super) fn build_stream(&self) -> Result<bool> {
+        let direction = self.runtime().problem.only_direction().unwrap_or(Direction::Forward);
+        let mut carrier = lock(&self.carrier);
+        Ok(carrier.is_for_slices
+            && self.prepare_stream(&mut carrier, direction, self.transform().is_in_place())?)
+    }
+
+    /// Whether such a call takes its slices in chunks. The carrier then has the stream for it.
+    pub(super) fn prepare_stream(
+        &self,
+        carrier: &mut Carrier,
+        direction: Direction,
+        is_in_place: bool,
+    ) -> Result<bool> {
+        let sites = || {
+            let plan = self.runtime();
+            let others = carrier.others.iter().filter(|_| !has_attachments(&plan.problem));
+            std::iter::once(&plan.site).chain(others).cloned().collect::<Vec<Site>>()
+        };
+        let way = match carrier.ways.get(&(direction, is_in_place)) {
+            Some(way) => way.clone(),
+            None => self.way(&sites(), direction, is_in_place)?,
+        };
+        carrier.ways.insert((direction, is_in_place), way.clone());
+        carrier.stream.take_if(|kept| Some(&kept.0) != way.as_ref());
+        if let Some(way) = way.filter(|_| carrier.stream.is_none()) {
+            carrier.staging = None;
+            let sites = sites();
+            sites[0].log(LogLevel::Summary, || way.0.to_string());
+            let stations = sites.iter().zip(&way.1).map(|(site, &slots)| Station::new(site, &way, slots));
+            carrier.stream = Some((way.clone(), stations.collect::<Result<_>>()?));
+        }
+        Ok(carrier.stream.is_some())
+    }
+
+    pub(super) fn stream(
+        &self,
+        carrier: &mut Carrier,
+        direction: Direction,
+        arrays: Sides<HostArray>,
+    ) -> Result<()> {
+        let Some((way, stations)) = &carrier.stream else {
+            return Err(failure!(BUGCHECK, "a stream is missing"));
+        };
+        if has_attachments(&self.runtime().problem) {
+            let mut attached = self.runtime().attached().clone();
+            attached.spectra.take_if(|_| self.taps.is_some());
+            let mut plans = lock(&stations[0].plans);
+            plans.iter_mut().try_for_each(|plan| plan.attach_all(attached.clone()))?;
+        }
+        let mut work = way
+            .0
+            .work_bytes
+            .iter()
+            .filter(|&&bytes| bytes > 0)
+            .map(|&bytes| work_array(bytes))
+            .collect::<Result<Vec<_>>>()?;
+        let work: Vec<HostArray> = work.iter_mut().map(|own| HostArray::of_mut(own)).collect();
+        // Every device's first slot comes before any's second.
+        let of_rank =
+            |rank| stations.iter().filter_map(move |station| Some((station, station.slots.get(rank)?)));
+        let slots: Vec<(&Station, &Staging)> = (0..way.1.iter().sum()).flat_map(of_rank).collect();
+        for (sweep, (stores, chunks)) in way.0.list().enumerate() {
+            let arrays = Sides(stores.0.map(|store| match store {
+                Store::Input => arrays[Role::Input],
+                Store::Output => arrays[Role::Output],
+                Store::Work(number) => work[number],
+            }));
+            let (next, busy) = (AtomicU64::new(0), chunks.min(slots.len() as u64) as usize);
+            let threads = (copying_threads() / busy).max(1);
+            Threads(busy).try_for_each(slots[..busy].iter(), |&(station, slot)| {
+                let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                let outcome = numbers.take_while(|&number| number < chunks).try_for_each(|number| {
+                    let (transform, chunk) = way.0.chunk(sweep, number);
+                    slot.carry(&chunk, arrays, threads, |_, buffers| {
+                        station.compute(transform, &chunk, direction, buffers)
+                    })
+                });
+                outcome.inspect_err(|_| next.store(chunks, Ordering::Relaxed))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Returns when the output is complete. The segments start at each side's lowest element, which with negative
+    /// strides is not its first.
+    pub(super) fn compute(
+        &self,
+        queue: &OwnQueue,
+        direction: Direction,
+        buffers: Sides<&[Handle]>,
+    ) -> Result<()> {
+        let behind = self.runtime().problem.spans().behind;
+        let data = |role: Role| Data::of_segments(buffers[role]).offset(behind[role] as usize);
+        self.runtime().watch_next();
+        self.submit(
+            queue.handle(),
+            &Job::new(direction, data(Role::Input), data(Role::Output)),
+            Wanted::Nothing,
+        )?;
+        queue.finish()?;
+        self.runtime().check_alarm()
+    }
+
+    /// `None` unless it is a plan for slices that takes them in chunks.
+    pub(super) fn describe_stream(&self, topic: Topic) -> Option<Result<String>> {
+        let carrier = lock(&self.carrier);
+        let (way, stations) = carrier.stream.as_ref().filter(|_| carrier.is_for_slices)?;
+        let head = match topic {
+            Topic::Passes => format!("{}chunks at once on each device: {:?}\n", way.0, way.1),
+            _ => String::new(),
+        };
+        let plans = lock(&stations[0].plans);
+        let shown = if topic == Topic::Device { &plans[..1] } else { &plans[..] };
+        Some(shown.iter().try_fold(head, |text, plan| Ok(text + plan.describe(topic)?.trim_end() + "\n")))
+    }
+
+    /// As `describe_stream`.
+    pub(super) fn verdict_of_stream(&self) -> Option<Result<Verdict>> {
+        let carrier = lock(&self.carrier);
+        let (_, stations) = carrier.stream.as_ref().filter(|_| carrier.is_for_slices)?;
+        let verdicts = stations
+            .iter()
+            .flat_map(|station| Vec::from_iter(lock(&station.plans).iter().map(Plan::verdict)));
+        verdicts.min_by_key(|verdict| verdict.as_ref().ok().map(|&verdict| verdict as u8))
+    }
+
+    fn set_turn(&mut self, turn: Turn, direction: Direction) -> Result<()> {
+        let Turn { length, columns, first, inner, unfolds } = turn;
+        let (site, bits) = (self.runtime().site.clone(), length.ilog2() / 2);
+        let place = [first, inner, columns, length, bits.into(), u64::from(direction == Direction::Backward)];
+        let place = Buffer::constant(&site.shared.context, bytemuck::cast_slice(&place))?;
+        self.attach(Slot::FunctionBuffer(Role::Output, 0), place.handle())?;
+        if unfolds {
+            self.attach(Slot::FunctionBuffer(Role::Input, 0), place.handle())?;
+        }
+        for (number, stride, columns) in [(1, 1 << bits, length.div_ceil(1 << bits)), (2, 1, 1 << bits)] {
+            let roots =
+                Roots { order: length, rows: vec![1], first: 0, stride, columns, less_one: number == 2 };
+            let table = Table { constants: Constants::Roots(roots), precision: self.transform().precision };
+            let buffers = site.shared.table(&table, u64::MAX)?;
+            self.attach(Slot::FunctionBuffer(Role::Output, number), buffers[0].handle())?;
+        }
+        Ok(())
+    }
+}
+
+impl Station {
+    fn new(site: &Site, way: &Way, slots: usize) -> Result<Self> {
+        let mut plans: Vec<Plan> = vec![];
+        for transform in way.0.shapes().map(|(transform, chunk)| with_turn(transform, &chunk)) {
+            if plans.iter().all(|plan| *plan.transform() != transform) {
+                plans.push(Plan::at(site, &transform)?);
+            }
+        }
+        plans.iter().try_for_each(Plan::build)?;
+        let bytes = way.0.chunk_bytes();
+        let slot = |_| {
+            let mut slot = Staging::new(site)?;
+            Role::BOTH.into_iter().try_for_each(|role| slot.reserve(role, bytes[role], true)).map(|()| slot)
+        };
+        let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;
+        Ok(Self { plans: Mutex::new(plans), queue, slots: (0..slots).map(slot).collect::<Result<_>>()? })
+    }
+
+    fn compute(
+        &self,
+        transform: Transform,
+        chunk: &Chunk,
+        direction: Direction,
+        buffers: Sides<&[Handle]>,
+    ) -> Result<()> {
+        let (transform, mut plans) = (with_turn(transform, chunk), lock(&self.plans));
+        let plan = plans.iter_mut().find(|plan| *plan.transform() == transform);
+        let plan = plan.ok_or_else(|| failure!(BUGCHECK, "a chunk has no plan"))?;
+        chunk.turn.iter().try_for_each(|&turn| plan.set_turn(turn, direction))?;
+        plan.compute(&self.queue, direction, buffers)
+    }
+}
+
+fn with_turn(transform: Transform, chunk: &Chunk) -> Transform {
+    let Some(turn) = chunk.turn else { return transform };
+    let real = if transform.precision == Precision::Double { "double" } else { "float" };
+    let source = include_str!("../../cl_templates/turn.cl").replace("REAL", real);
+    let transform = transform.with_own_function(Role::Output, "turn", source.clone(), 3);
+    match turn.unfolds {
+        true => transform.with_own_function(Role::Input, "unfold", source, 1),
+        false => transform,
+    }
+}
+
+fn work_array(bytes: u64) -> Result<MmapMut> {
+    let mapped = host_size(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
+    mapped.ok_or_else(|| failure!(OUT_OF_HOST_MEMORY, "the host lacks the {bytes} bytes of a work array"))
+}

@@ -1,0 +1,77 @@
+//! A caller's array, which several threads copy to and from.
+
+use std::marker::PhantomData;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
+
+use super::objects::{Buffer, Handle, OwnQueue};
+use crate::error::Result;
+use crate::split::Rect;
+
+/// Each thread takes one chunk of a sweep at a time, or its own bytes of one. No chunk writes what another reads or
+/// writes, as the tests of `split` hold, so the threads never meet. Every access is checked against the length.
+#[derive(Clone, Copy)]
+pub struct HostArray<'a> {
+    start: Handle,
+    length: usize,
+    is_writable: bool,
+    borrowed: PhantomData<&'a [u8]>,
+}
+
+impl<'a> HostArray<'a> {
+    pub fn of(bytes: &'a [u8]) -> Self {
+        let start = Handle(bytes.as_ptr().cast_mut().cast());
+        Self { start, length: bytes.len(), is_writable: false, borrowed: PhantomData }
+    }
+
+    pub fn of_mut(bytes: &'a mut [u8]) -> Self {
+        let start = Handle(bytes.as_mut_ptr().cast());
+        Self { start, length: bytes.len(), is_writable: true, borrowed: PhantomData }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.length as u64
+    }
+
+    /// Fills `packed` with the rect's bytes, from the `skip`th on.
+    pub fn gather(&self, rect: &Rect, skip: u64, packed: &mut [u8]) {
+        for (start, part) in rect.runs_of(skip, packed.len()) {
+            self.read(start, part.len(), |run| packed[part].copy_from_slice(run));
+        }
+    }
+
+    /// The reverse of `gather`.
+    pub fn scatter(&self, rect: &Rect, skip: u64, packed: &[u8]) {
+        for (start, part) in rect.runs_of(skip, packed.len()) {
+            self.write(start, part.len(), |run| run.copy_from_slice(&packed[part]));
+        }
+    }
+
+    /// To the start of the buffer, through the driver's own staging.
+    pub fn upload(&self, start: u64, count: usize, queue: &OwnQueue, buffer: &Buffer) -> Result<()> {
+        self.read(start, count, |run| queue.write_at(buffer, 0, run))
+    }
+
+    /// The reverse of `upload`.
+    pub fn download(&self, start: u64, count: usize, queue: &OwnQueue, buffer: &Buffer) -> Result<()> {
+        self.write(start, count, |run| queue.read_at(buffer, 0, run))
+    }
+
+    fn read<T>(&self, start: u64, count: usize, action: impl FnOnce(&[u8]) -> T) -> T {
+        // SAFETY: the bytes lie within the borrowed array, and no thread writes them now.
+        action(unsafe { from_raw_parts(self.at(start, count), count) })
+    }
+
+    fn write<T>(&self, start: u64, count: usize, action: impl FnOnce(&mut [u8]) -> T) -> T {
+        assert!(self.is_writable, "the input is never written");
+        // SAFETY: the bytes lie within an array that is borrowed mutably, and no other thread touches them now.
+        action(unsafe { from_raw_parts_mut(self.at(start, count), count) })
+    }
+
+    fn at(&self, start: u64, count: usize) -> *mut u8 {
+        assert!(
+            count <= self.length && start <= (self.length - count) as u64,
+            "a chunk lies within its array"
+        );
+        self.start.0.cast::<u8>().wrapping_add(start as usize)
+    }
+}
