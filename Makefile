@@ -113,7 +113,7 @@ demo:
 TEST_TARGETS = test-rust test-crate test-demo
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 -include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk c_tests/platforms/platforms.mk
--include bench/weights/weights.mk bench/tuning/tuning.mk bench/large/large.mk python/python.mk
+-include bench/weights/weights.mk bench/tuning/tuning.mk bench/large/large.mk python/python.mk mpi/mpi.mk
 
 test-rust:
 	$(CARGO) test --workspace
@@ -137,9 +137,10 @@ lint:
 	@scripts/setup.sh lint
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --workspace --features c-api,clfftx-mpi/system -- -D warnings
 	$(CARGO) clippy --package clfftx -- -D warnings
 	$(CARGO) clippy --package clfftx --features tuning --example weights -- -D warnings
-	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --package clfftx --no-deps
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --package clfftx --package clfftx-mpi --features clfftx-mpi/system --no-deps
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
 	@$(MAKE) -s build/linters/bin/mypy
 	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .

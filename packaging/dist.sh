@@ -11,9 +11,9 @@ mkdir -p "$dist"
 platform=${CLFFTX_PLATFORM:-linux-$(uname -m)}
 packaging/licences.sh >"$work/THIRD-PARTY-LICENSES.txt"
 
-# install_tree DESTDIR PREFIX LIBDIR
+# install_tree DESTDIR PREFIX LIBDIR. The MPI library is left out, since it serves only the MPI that built it.
 install_tree() {
-    "${MAKE:-make}" -s install DESTDIR="$1" PREFIX="$2" LIBDIR="$3" INCLUDEDIR="$2/include" BINDIR="$2/bin"
+    "${MAKE:-make}" -s install MPICC= DESTDIR="$1" PREFIX="$2" LIBDIR="$3" INCLUDEDIR="$2/include" BINDIR="$2/bin"
     # The files for macOS are signed, and stay as their linker made them.
     [ "${platform%-*}" = macos ] ||
         find "$1$2/bin" "$1$3" -type f \( -path "$1$2/bin/*" -o -name '*.so*' \) -exec "${STRIP:-strip}" {} +

@@ -8,11 +8,11 @@ from_libdir = $$(realpath -ms --relative-to="$(LIBDIR)" "$(1)")
 POINTER_BYTES = $(if $(filter i686 32,$(or $(PROCESSOR),$(shell getconf LONG_BIT))),4,8)
 TOOL = $(OUT)/bin/clfftx$(EXE)
 
-# The files of the package $(1), each as template:path under LIBDIR.
-package_files = package.pc:pkgconfig/$(1).pc Config.cmake:cmake/$(1)/$(1)Config.cmake \
+# The files of the package $(1), each as template:path under LIBDIR. $(2) is the folder of templates of its own.
+package_files = $(2)package.pc:pkgconfig/$(1).pc $(2)Config.cmake:cmake/$(1)/$(1)Config.cmake \
     ConfigVersion.cmake:cmake/$(1)/$(1)ConfigVersion.cmake
-# Arguments: the name, the same in capitals, the version and CMake's target.
-install_package = for file in $(call package_files,$(1)); do \
+# Arguments: the name, the same in capitals, the version, CMake's target, and that folder.
+install_package = for file in $(call package_files,$(1),$(5)); do \
     sed -e "s|@NAME@|$(1)|g; s|@UPPER@|$(2)|g; s|@VERSION@|$(3)|; s|@TARGET@|$(4)|; s|@STATIC_NEEDS@|$(STATIC_NEEDS)|" \
         -e "s|@SHARED_FILE@|$(call shared_file,$(1))|; s|@SONAME@|$(call loaded_as,$(1))|; s|@POINTER_BYTES@|$(POINTER_BYTES)|" \
         -e "s|@PREFIX_FROM_LIB@|$(call from_libdir,$(PREFIX))|" \

@@ -5,6 +5,7 @@ set -eu
 
 build="gcc libc6-dev binutils opencl-c-headers ocl-icd-opencl-dev"
 tests="libsndfile1-dev libpng-dev sox g++ libclfft-dev libfftw3-dev python3-gpyfft oclgrind locales cmake pkg-config dpkg-dev git jq zip python3-venv"
+mpi="libopenmpi-dev openmpi-bin"
 
 say() { printf 'setup: %s\n' "$*" >&2; }
 
@@ -59,10 +60,10 @@ demo)
     ensure_device
     ;;
 test)
-    install_packages $build $tests pocl-opencl-icd
+    install_packages $build $tests $mpi pocl-opencl-icd
     ;;
 lint)
-    install_packages $build shellcheck python3-venv
+    install_packages $build $mpi shellcheck python3-venv
     need cargo-fmt "run: rustup component add rustfmt"
     need cargo-clippy "run: rustup component add clippy"
     ;;

@@ -124,6 +124,13 @@ impl Error {
         Self { status, message: message.into(), is_refusal: false }
     }
 
+    pub(crate) fn of_panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let text = text.unwrap_or("no details");
+        Self::new(Status::BUGCHECK, format!("a bug in clfftx, please report it: {text}"))
+    }
+
     /// Says what the failure concerns.
     pub(crate) fn about(self, subject: &str) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

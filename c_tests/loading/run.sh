@@ -30,8 +30,8 @@ headers_in_every_standard() {
 }
 
 each_header_stands_alone() {
-    for header in "$stage"/include/*.h; do
-        $CC -std=c89 -pedantic $flags $ours -DFIRST="\"$header\"" -fsyntax-only $here/headers.c
+    for header in include/*.h; do
+        $CC -std=c89 -pedantic $flags $ours -DFIRST="\"$stage/$header\"" -fsyntax-only $here/headers.c
     done
     $CC $flags $ours -DFIRST='<stddef.h>' -DOWN_PFN -fsyntax-only $here/headers.c
 }
@@ -119,7 +119,7 @@ destdir_install_and_uninstall() {
     root="$work/a root"
     $MAKE -s install DESTDIR="$root" PREFIX=/opt/fft
     for name in $names; do cmp "$root/opt/fft/lib/$name" "$stage/lib/$name"; done
-    diff -r include "$root/opt/fft/include"
+    diff -r -x clfftx_mpi.h include "$root/opt/fft/include"
     [ -z "$(find "$root" -lname '/*')" ]
     if grep -rlF "$root" "$root"; then false; fi
     $MAKE -s uninstall DESTDIR="$root" PREFIX=/opt/fft

@@ -6,7 +6,7 @@ have no word for. The package is also a backend for `scipy.fft.set_backend`.
 
 import os as _os
 
-from . import _native, fft, signal
+from . import _native, fft, mpi, signal
 from ._backend import call as __ua_function__  # noqa: F401
 from ._devices import get_device, set_device
 from ._native import Device, Error, NoDeviceError, __version__, devices
@@ -26,6 +26,7 @@ __all__ = [
     "devices",
     "fft",
     "get_device",
+    "mpi",
     "set_device",
     "signal",
 ]

@@ -5,6 +5,7 @@ import operator
 from ._native import Device, find_device
 
 _chosen: Device | None = None
+was_set = False
 
 
 def find(device: Device | int | str) -> Device:
@@ -26,5 +27,5 @@ def set_device(device: Device | int | str | None) -> None:
 
     It is one of `devices()`, its number, a part of its name, "gpu" or "cpu". `None` brings back the default.
     """
-    global _chosen
-    _chosen = None if device is None else find(device)
+    global _chosen, was_set
+    _chosen, was_set = None if device is None else find(device), device is not None

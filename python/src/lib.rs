@@ -5,6 +5,7 @@
 
 mod attachments;
 mod cache;
+mod collectives;
 mod device;
 mod errors;
 mod fork;
@@ -12,6 +13,7 @@ mod host;
 mod layout;
 mod opencl;
 mod pool;
+mod ranks;
 mod recipe;
 mod resident;
 
@@ -26,6 +28,7 @@ mod _native {
         errors::{Error, NoDeviceError},
         fork::note_fork,
         pool::{clear_pool, note_use, take_buffer},
+        ranks::{rank_boxes, Share},
         recipe::Recipe,
     };
 

@@ -198,7 +198,7 @@ impl Side {
     }
 }
 
-const KINDS: [(&str, Kind); 9] = [
+pub const KINDS: [(&str, Kind); 9] = [
     ("dft", Kind::Dft),
     ("dct1", Kind::Dct1),
     ("dct2", Kind::Dct2),

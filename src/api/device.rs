@@ -58,6 +58,11 @@ impl Device {
         Self::find(&environment::text("CLFFTX_DEVICE").unwrap_or_default())
     }
 
+    /// All that `CLFFTX_DEVICE` allows.
+    pub(super) fn matching_env() -> Result<Vec<Self>> {
+        Self::matching(&environment::text("CLFFTX_DEVICE").unwrap_or_default())
+    }
+
     /// The devices that `wanted` selects, which is `gpu`, `cpu`, a [`number`](Self::number), or a part of a
     /// [`name`](Self::name) in either case. Having none is an error that lists the devices.
     pub fn matching(wanted: &str) -> Result<Vec<Self>> {

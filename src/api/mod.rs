@@ -11,6 +11,8 @@ mod lengths;
 mod plan;
 mod split_plan;
 #[allow(missing_docs)]
+pub mod ranks;
+#[allow(missing_docs)]
 mod steps;
 mod stream;
 mod taps;

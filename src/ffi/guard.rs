@@ -1,12 +1,11 @@
 //! Turns a call's outcome into a status, and keeps the cause for `clfftxGetErrorMessage` and the log.
 #![forbid(unsafe_code)]
 
-use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{c_char, CString};
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
-use crate::error::{failure, Error, Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::log::{Log, LogLevel};
 
 thread_local! {
@@ -18,7 +17,7 @@ thread_local! {
 pub fn guard(function: &str, body: impl FnOnce() -> Result<()>) -> i32 {
     #[cfg(not(test))]
     prepare_first_call();
-    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(bug(&*panic)));
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(Error::of_panic(&*panic)));
     outcome.map_or_else(|error| report(error.about(function)), |()| Status::SUCCESS).0
 }
 
@@ -30,11 +29,6 @@ fn prepare_first_call() {
         // The hook belongs to this library's own copy of the Rust runtime, so a host's is not affected.
         std::panic::set_hook(Box::new(|panic| Log::from_env().write(LogLevel::Summary, || panic.to_string())))
     });
-}
-
-fn bug(panic: &(dyn Any + Send)) -> Error {
-    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    failure!(BUGCHECK, "a bug in clfftx, please report it: {}", text.unwrap_or("no details"))
 }
 
 /// Names the plan of the failure that this call is about to report.

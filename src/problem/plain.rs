@@ -48,6 +48,13 @@ impl Transform {
         )
     }
 
+    /// Of a plain transform that goes forward: the one that undoes it going backward.
+    pub(crate) fn way_back(&self) -> Self {
+        let domain =
+            if self.domain == Domain::RealToHermitian { Domain::HermitianToReal } else { self.domain };
+        Self { domain, ..self.clone() }
+    }
+
     /// As `plain`, of the axes and the batch alone.
     pub(crate) fn plain_but_for_layout(&self) -> Result<Plain> {
         let problem = Problem::new(self)?;
