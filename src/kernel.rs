@@ -121,7 +121,7 @@ pub struct Kernel {
 impl Kernel {
     /// All that decides the binary, unless the kernel includes files.
     pub fn key(&self) -> String {
-        [self.text(), self.second_source.as_deref().unwrap_or_default()].concat()
+        [&self.options, self.text(), self.second_source.as_deref().unwrap_or_default()].concat()
     }
 
     /// What the driver is given.

@@ -35,6 +35,8 @@ FORGIVEN = 0.6
 OUTLIER = 0.025
 # The loss includes the regret of a pick that is unsure between estimates this close.
 BLUR = 0.03
+# A regret of this size counts twice: users notice one slow size more than many that are nearly best.
+GRAVE = 0.08
 # The price of a weight's square. It decides between amounts that rise and fall together.
 RIDGE = 1e-4
 # A weight is dropped if it moves the estimates by less than this part, on average.
@@ -93,6 +95,7 @@ def loss(weights: np.ndarray, timings: Timings) -> tuple[float, np.ndarray]:
     sizes = np.hypot(errors, OUTLIER)
     by_log_time = forgiving(importance * errors / sizes) / len(times)
 
+    regrets = regrets * (1 + np.minimum(regrets / GRAVE, 3))
     chances = (timings.least_of_case(times) / times) ** (1 / BLUR)
     chances /= np.bincount(case, chances)[case]
     expected = np.bincount(case, chances * regrets)
@@ -144,7 +147,8 @@ def report(title: str, estimates: np.ndarray, timings: Timings) -> None:
     regrets = np.log(timings.time / timings.least_of_case(timings.time))[picked]
     print(
         f"{title}: {len(errors)} plans of {len(regrets)} cases; error: median {np.median(errors):.1%}, "
-        f"ninth decile {np.quantile(errors, 0.9):.1%}; mean regret {regrets.mean():.2%}",
+        f"ninth decile {np.quantile(errors, 0.9):.1%}; mean regret {regrets.mean():.2%}, "
+        f"above a tenth in {np.mean(regrets > np.log(1.1)):.1%}",
         file=sys.stderr,
     )
 

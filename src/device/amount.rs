@@ -31,6 +31,8 @@ pub enum Amount {
     UnhintedPartialLoads,
     /// Sectors that two instructions store.
     StoresSplitByWaves,
+    /// Those of them that a bin and its mirror image reach from opposite ends.
+    MirroredStores,
     /// Traffic, weighted by how much memory the resident groups have open.
     Spread,
     /// Traffic, weighted by how far that falls short of keeping memory busy.
@@ -68,8 +70,12 @@ pub enum Amount {
     SlicedExchanges,
     /// Copied values that take a division to place.
     RaggedCopies,
+    /// Those, weighted by how many one work-item copies.
+    LongCopies,
     TableLoads,
     TableMisses,
+    /// The first round's, weighted by the part of the registers that its data takes.
+    CrampedTableLoads,
     /// Values whose place is looked up in a table.
     Permuted,
     /// Instructions lost because the waves do not divide evenly among the schedulers.

@@ -5,6 +5,8 @@
 pub struct Means {
     /// The driver builds whole kernels from PTX, with a calling convention that is known.
     pub assembly: bool,
+    /// Its assembler can be asked for less care, and the GPU has the arithmetic to spare for that.
+    pub quick_assembly: bool,
     /// Loads and stores can tell the caches what to keep and what to fetch along.
     pub cache_hints: bool,
     /// A group can fetch another's data into the shared cache.
@@ -22,6 +24,7 @@ pub struct Means {
 impl Means {
     pub const NONE: Self = Self {
         assembly: false,
+        quick_assembly: false,
         cache_hints: false,
         prefetch: false,
         register_limit: false,

@@ -42,6 +42,7 @@ impl Builder {
             group_size,
             lanes,
             register_limit: None,
+            is_undemanding: false,
             tile_cells,
             zero_bin_cells,
             indices,

@@ -166,6 +166,8 @@ pub struct Program {
     pub lanes: u64,
     /// For each work-item, where the compiler would otherwise take so many that too few groups run at once.
     pub register_limit: Option<u64>,
+    /// It waits for memory so much that a careless schedule of its instructions costs nothing.
+    pub is_undemanding: bool,
     /// Sizes of local memory, in complex cells.
     pub tile_cells: u64,
     pub zero_bin_cells: u64,

@@ -18,7 +18,9 @@ mod vectors;
 pub use energy::energy_program;
 
 use crate::ir::index::{Condition, Int, Variable, ALWAYS, ZERO};
-use crate::ir::{Builder, Program, Value, NOTHING};
+use crate::ir::{Builder, Port, Program, Value, NOTHING};
+use crate::math::integers::small_factors;
+use crate::plan::algorithm::recipe::SMOOTH_PRIME;
 use crate::plan::algorithm::shape::{Dim, Sizes};
 use crate::plan::algorithm::table::Table;
 use crate::plan::launch::geometry::Geometry;
@@ -26,7 +28,7 @@ use crate::plan::launch::limits::Limits;
 use crate::plan::launch::scratch::EnergyTerms;
 use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::round::Round;
-use crate::problem::Problem;
+use crate::problem::{Axis, Domain, Kind, Problem};
 
 // Rules of thumb for the hints.
 
@@ -127,7 +129,18 @@ pub fn program(
         largest(|pass| pass.tile.cells),
         largest(|pass| pass.tile.zero_bin_cells),
     );
-    Program { register_limit, ..program }
+    Program { register_limit, is_undemanding: is_undemanding(launch, problem, limits), ..program }
+}
+
+/// A long batch of plain, smooth DFTs in one pass.
+fn is_undemanding(launch: &LaunchPlan, problem: &Problem, limits: &Limits) -> bool {
+    let is_smooth = |axis: &Axis| axis.kind == Kind::Dft && small_factors(axis.length, SMOOTH_PRIME).1 == 1;
+    matches!(&launch.memories[..], [source, sink] if (source.port, sink.port) == (Port::Input, Port::Output))
+        && !limits.is_brief
+        && problem.domain == Domain::Complex
+        && problem.axes.iter().all(is_smooth)
+        && !problem.works_in_spectrum()
+        && problem.sum.is_none()
 }
 
 impl Emitter<'_> {

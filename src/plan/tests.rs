@@ -47,6 +47,12 @@ fn what_fits_on_the_chip_is_one_pass_without_scratch() {
 }
 
 #[test]
+fn a_transform_too_long_for_the_cache_trails_in_bands() {
+    let description = on_h100(Domain::Complex, &[1 << 25], 2).describe(2);
+    assert!(description.contains("passes: 3\nlaunches: 2\n"), "{description}");
+}
+
+#[test]
 fn primes_get_the_method_that_suits_them() {
     for (length, method) in [
         (31, "31\n"),

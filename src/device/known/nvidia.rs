@@ -41,6 +41,7 @@ pub const H100: Hardware = Hardware {
 
 const PTX: Means = Means {
     assembly: true,
+    quick_assembly: false,
     cache_hints: true,
     prefetch: true,
     register_limit: true,
@@ -119,7 +120,7 @@ const A100: Family = with_means(
 );
 const AMPERE: Family = with_means("ampere", Hardware { most_resident_groups: 16, ..DESKTOP }, PTX);
 const ADA: Family = with_means("ada", DESKTOP, PTX);
-const HOPPER: Family = with_means("hopper", H100, PTX);
+const HOPPER: Family = with_means("hopper", H100, Means { quick_assembly: true, ..PTX });
 const B200: Family = with_means("b200", H100, INLINE_PTX);
 const BLACKWELL: Family = with_means("blackwell", DESKTOP, INLINE_PTX);
 

@@ -94,6 +94,7 @@ pub struct Work<'a> {
     is_columnar: bool,
     /// The first butterflies untangle their inputs.
     loads_twice: bool,
+    stores_mirrored: bool,
 }
 
 /// How a group of a pass runs, among others on a compute unit.
@@ -181,6 +182,7 @@ impl<'a> Work<'a> {
             items,
             is_columnar: geometry.is_columnar,
             loads_twice: untangles && first.held.is_some(),
+            stores_mirrored: geometry.pass.last().mirrored().is_some(),
         }
     }
 
@@ -219,6 +221,7 @@ impl<'a> Work<'a> {
             source.partial_cache_lines * f64::from(!limits.device.means.cache_hints),
         );
         amounts.add(StoresSplitByWaves, sink.split_by_waves);
+        amounts.add(MirroredStores, sink.split_by_waves * f64::from(self.stores_mirrored));
         amounts.add(RepeatedLoads, source.requests * f64::from(self.loads_twice));
         amounts.add(CrowdedLoads, source.requests * crowding);
         amounts.add(UncachedLoads, source.requests * f64::from(local_bytes > UNCACHED_FILL * on_chip_bytes));
@@ -260,6 +263,7 @@ impl<'a> Work<'a> {
             amounts.add(PiecewiseExchanges, exchanges * f64::from(holding.pieces > 1));
             amounts.add(SlicedExchanges, exchanges * holding.pieces.saturating_sub(2) as f64 / 2.0);
             amounts.add(RaggedCopies, waves * f64::from(is_ragged_copy));
+            amounts.add(LongCopies, waves * slots as f64 * f64::from(is_ragged_copy));
             amounts.add(TableLoads, waves * item.table_loads * words);
             amounts.add(TableMisses, waves * item.table_loads * words * misses);
             amounts.add(Permuted, waves * item.permuted);
@@ -281,6 +285,7 @@ impl<'a> Work<'a> {
             amounts.add(Spills, waves * lacking);
             amounts.add(TableTrips, slots.div_ceil(at_once) as f64 * f64::from(item.table_loads > 0.0));
             if at == 0 {
+                amounts.add(CrampedTableLoads, waves * item.table_loads * words * (1.0 - spare / registers));
                 let is_prefetched = limits.device.means.prefetch && !self.is_columnar && !setting.cached[1];
                 let trips = if setting.cached[0] || is_prefetched { CachedTrips } else { Trips };
                 amounts.add(trips, slots.div_ceil(at_once) as f64);

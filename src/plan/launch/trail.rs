@@ -20,7 +20,7 @@ pub const COUNTER_PITCH: u64 = 8;
 // Rules of thumb, as divisors of the shared cache's size.
 
 /// The slabs that wait between the passes may take this part.
-const WAITING_PART: u64 = 3;
+pub const WAITING_PART: u64 = 3;
 /// A portion is about this part.
 const PORTION_PART: u64 = 100;
 /// The margins may take this part.

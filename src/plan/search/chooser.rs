@@ -10,7 +10,7 @@ use std::collections::HashMap;
 // Rules of thumb, in the units of the rough price.
 
 /// As many neighbouring lines as a pass could want.
-const MANY: u64 = 1024;
+pub const MANY: u64 = 1024;
 /// Work of the stages around Bluestein's convolution, around Rader's, and after a transform of half the length.
 const CHIRP_WORK: f64 = 12.0;
 const PERMUTATION_WORK: f64 = 50.0;
@@ -59,7 +59,7 @@ pub struct Chooser<'a> {
 }
 
 /// Among equal prices the last wins, which puts large factors first.
-fn cheapest<T>(candidates: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
+pub fn cheapest<T>(candidates: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
     candidates.into_iter().flatten().reduce(|best, next| if next.0 <= best.0 + TIE { next } else { best })
 }
 
@@ -114,7 +114,7 @@ impl<'a> Chooser<'a> {
         [splits, vec![full], self.real_pass(length, neighbours).into()].concat()
     }
 
-    fn real_pass(&mut self, length: u64, neighbours: u64) -> [Priced<RealRecipe>; 2] {
+    pub fn real_pass(&mut self, length: u64, neighbours: u64) -> [Priced<RealRecipe>; 2] {
         let full = self.on_chip(length, length / 2 + 1).and_then(|chip| {
             let (work, rearranged) = match chip.recipe.first_radix() {
                 // Of the first butterflies' outputs, radix/2 + 1 go on.
@@ -184,7 +184,7 @@ impl<'a> Chooser<'a> {
         candidates.collect()
     }
 
-    fn pass_lengths(&self, length: u64) -> Vec<u64> {
+    pub fn pass_lengths(&self, length: u64) -> Vec<u64> {
         let mut found = divisors(length, self.prices.policy.capacity.max(self.prices.policy.largest_prime));
         found.retain(|&divisor| divisor < length);
         found
@@ -212,6 +212,15 @@ impl<'a> Chooser<'a> {
             self.strided.insert(length, cheapest([split, whole]));
         }
         self.strided[&length].clone()
+    }
+
+    pub fn recipe_of_pass(&mut self, length: u64) -> Option<Recipe> {
+        self.on_chip(length, length).map(|chip| chip.recipe)
+    }
+
+    /// Across many neighbouring lines.
+    pub fn price_of_pass(&mut self, length: u64) -> Option<f64> {
+        Some(self.on_chip(length, length).and_then(|chip| self.price(chip, MANY))?.0)
     }
 
     fn on_chip(&mut self, length: u64, outputs: u64) -> Option<OnChip> {

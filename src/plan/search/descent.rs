@@ -149,6 +149,7 @@ impl<'a> Descent<'a> {
         if at > 0 && base.passes.len() > 1 && matches!(current, Method::Complex(_)) {
             methods.extend(self.chooser.joinable_splits(dft).into_iter().map(Method::Complex));
         }
+        methods.extend(self.chooser.banded_methods(dft));
         methods.retain(|method| method != current);
         let mut trials: Vec<_> =
             methods.into_iter().filter_map(|method| self.trial_with(&base, at, method)).collect();

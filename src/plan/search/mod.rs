@@ -4,6 +4,7 @@
 //! GPU, `descent` then revisits each of those decisions with the estimate. To estimate some passes, `grouping`
 //! joins them into launches, and `sizing` gives each launch the best of the `groups`.
 
+mod bands;
 mod chooser;
 mod cuts;
 mod descent;
