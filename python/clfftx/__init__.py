@@ -12,6 +12,7 @@ from ._devices import get_device, set_device
 from ._native import Device, Error, NoDeviceError, __version__, devices
 from ._plan import Function, Plan, Side, Window
 from ._recipe import clear_cache
+from ._split_plan import SplitPlan
 
 __all__ = [
     "Device",
@@ -20,6 +21,7 @@ __all__ = [
     "NoDeviceError",
     "Plan",
     "Side",
+    "SplitPlan",
     "Window",
     "__version__",
     "clear_cache",

@@ -10,9 +10,9 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _native
+from . import _native, _segments
 from ._arguments import Integers, Norm, axes_and_lengths, checked_axes, filtered_length, integers
-from ._arrays import Array, Input, Output, Shape, as_array, is_resident, on_host, replaced
+from ._arrays import Array, DeviceArray, Input, Output, Shape, as_array, is_resident, on_host, replaced
 from ._devices import find, get_device
 from ._elementwise import converted, packed
 from ._recipe import Attachment, Code, Description, Job, Operand, Taps, needs_double, norm_scale, number_type
@@ -79,7 +79,9 @@ class Plan:
     - `kinds`: "dft", "dct1" to "dct4" or "dst1" to "dst4", for all axes or for each.
     - `norm`, `orthogonalize`: as in `clfftx.fft`.
     - `input`, `output`: the `Side` that `forward` reads, and the one that it writes. `backward` swaps them.
-    - `device`: as for `set_device`; or a `pyopencl.CommandQueue`, for a plan that takes only PyOpenCL's arrays.
+    - `device`: as for `set_device`; or a `pyopencl.CommandQueue`, for a plan that takes only PyOpenCL's arrays; or a
+      list of devices, which share the work on NumPy's arrays by their speeds.
+    - `memory_budget`: the most bytes of each device that NumPy's arrays take. Larger ones pass through in chunks.
 
     With any of the following, the plan only goes forward.
 
@@ -114,6 +116,7 @@ class Plan:
         spectra: Input | None = None,
         spectrum_function: Function | None = None,
         device: Any = None,
+        memory_budget: int | None = None,
     ) -> None:
         shape, dtype = integers(shape, "shape") or (), np.dtype(dtype)
         if dtype.char not in "fdFD":
@@ -176,7 +179,10 @@ class Plan:
             real_spectra=real_spectra,
             function=_code(spectrum_function),
         )
-        plans = _native.Cache(_MOST_LAYOUTS)
+        if memory_budget is not None and operator.index(memory_budget) < 1:
+            raise ValueError(f"memory_budget must be a positive number of bytes, not {memory_budget}")
+        device, *helpers = map(find, device) if isinstance(device, list | tuple) and device else [device]
+        plans = _native.Cache(_MOST_LAYOUTS, helpers, memory_budget)
         self._forward = Job(forward, constants + of_read + of_written, plans)
         self._backward = None
         if not (returns or measure or summed is not None):
@@ -217,9 +223,18 @@ class Plan:
 
     def backward(self, x: Input, out: Output | None = None) -> Array:
         """The inverse transform, from the shape and type that `forward` gives to those that it takes."""
-        if self._backward is None:
-            raise ValueError("a plan with a measure, a sum, taps, spectra or a spectrum function only goes forward")
-        return self._run(self._backward, as_array(x), out)
+        return self._run(self._way_back(), as_array(x), out)
+
+    def forward_segments(self, slabs: Sequence[DeviceArray], out: Sequence[DeviceArray] | None = None) -> list[Array]:
+        """As `forward`, for an array that is larger than a buffer: up to 16 of PyOpenCL's, joined along dimension 0.
+
+        All but the last have one shape, and each fills its buffer. `out` is `slabs`, or shares no buffer with them.
+        """
+        return _segments.run(self._forward, slabs, out)
+
+    def backward_segments(self, slabs: Sequence[DeviceArray], out: Sequence[DeviceArray] | None = None) -> list[Array]:
+        """The inverse of `forward_segments`."""
+        return _segments.run(self._way_back(), slabs, out)
 
     def describe(self, topic: Literal["passes", "kernels", "device"] = "passes") -> str:
         """The forward transform of packed arrays in words, its OpenCL C, or what the planner knows of the device."""
@@ -235,6 +250,11 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<clfftx.Plan: {self.input_dtype} {self.input_shape} to {self.output_dtype} {self.output_shape}>"
+
+    def _way_back(self) -> Job:
+        if self._backward is None:
+            raise ValueError("a plan with a measure, a sum, taps, spectra or a spectrum function only goes forward")
+        return self._backward
 
     def _run(self, job: Job, x: Array, out: Array | None) -> Array:
         wanted = job.description.input

@@ -13,72 +13,17 @@ import os
 import sys
 import weakref
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _devices, _native
-from ._arguments import Norm, integers
-from ._arrays import Array, Input, Output, Shape, as_array, empty, is_packed, is_resident, result_for
-from ._elementwise import copy, packed
-from ._recipe import norm_scale, number_type
+from ._arguments import Norm
+from ._arrays import Array, Input, Output, Shape, is_resident
+from ._boxes import Box, Part, Passage, Whole
 
 __all__ = ["Box", "Plan", "boxes"]
-
-Box: TypeAlias = tuple[slice, ...]
-
-
-class _Whole(NamedTuple):
-    """The transform as the library takes it, with the last axis first."""
-
-    lengths: Shape
-    kinds: tuple[str, ...]
-    double: bool
-    real: bool
-    orthonormal: bool
-    scales: tuple[float, float]
-
-    @classmethod
-    def of(cls, shape: Sequence[int], dtype: DTypeLike, kinds: str | Sequence[str], norm: Norm) -> "_Whole":
-        lengths, dtype = (integers(shape, "shape") or ())[::-1], np.dtype(dtype)
-        if dtype.char not in "fdFD":
-            raise TypeError(f"a plan computes in float32, float64, complex64 or complex128, not in {dtype}")
-        if min(lengths, default=0) < 1:
-            raise ValueError(f"the shape {lengths[::-1]} has no elements")
-        kinds = (kinds,) * len(lengths) if isinstance(kinds, str) else tuple(kinds)[::-1]
-        if len(kinds) != len(lengths):
-            raise ValueError(f"{len(lengths)} axes need a kind each, not {len(kinds)} in all")
-        scales = norm_scale(norm, False, kinds, lengths), norm_scale(norm, True, kinds, lengths)
-        return cls(lengths, kinds, dtype.char in "dD", dtype.kind == "f", norm == "ortho", scales)
-
-    def spectrum_shape(self) -> Shape:
-        halved = self.kinds.index("dft") if self.real and "dft" in self.kinds else None
-        return tuple(length // 2 + 1 if axis == halved else length for axis, length in enumerate(self.lengths))[::-1]
-
-
-class _Side(NamedTuple):
-    box: Box
-    dtype: np.dtype
-
-    @classmethod
-    def of(cls, name: str, box: Box, shape: Shape, dtype: np.dtype) -> "_Side":
-        if not (isinstance(box, Sequence) and all(isinstance(part, slice) for part in box)):
-            raise TypeError(f"{name} must be a tuple of slices")
-        if len(box) > len(shape):
-            raise ValueError(f"{name} has {len(box)} slices, but the array has {len(shape)} dimensions")
-        box = (*box, *[slice(None)] * (len(shape) - len(box)))
-        indices = [part.indices(length) for part, length in zip(box, shape, strict=True)]
-        if any(step != 1 for _, _, step in indices):
-            raise ValueError(f"the slices of {name} can have no step")
-        return cls(tuple(slice(start, max(start, stop)) for start, stop, _ in indices), dtype)
-
-    @property
-    def shape(self) -> Shape:
-        return tuple(part.stop - part.start for part in self.box)
-
-    def ranges(self) -> list[tuple[int, int]]:
-        return [(part.start, part.stop) for part in reversed(self.box)]
 
 
 def boxes(comm: Any, shape: Sequence[int], dtype: DTypeLike, *, kinds: str | Sequence[str] = "dft") -> tuple[Box, Box]:
@@ -86,9 +31,7 @@ def boxes(comm: Any, shape: Sequence[int], dtype: DTypeLike, *, kinds: str | Seq
 
     They are slabs of the first axis and of the second, or pencils where there are more ranks than planes.
     """
-    ranges = _native.rank_boxes(_Whole.of(shape, dtype, kinds, None), comm.Get_size(), comm.Get_rank())
-    in_box, out_box = (tuple(slice(*ends) for ends in reversed(side)) for side in ranges)
-    return in_box, out_box
+    return Whole.of(shape, dtype, kinds, None).best_boxes([1.0] * comm.Get_size())[comm.Get_rank()]
 
 
 class Plan:
@@ -129,10 +72,8 @@ class Plan:
         weakref.finalize(self, _free, own, os.getpid()).atexit = False
         request: Any
         try:
-            whole = _Whole.of(shape, dtype, kinds, norm)
-            is_complex = not whole.real or "dft" in whole.kinds
-            self._input = _Side.of("in_box", in_box, whole.lengths[::-1], number_type(whole.double, not whole.real))
-            self._output = _Side.of("out_box", out_box, whole.spectrum_shape(), number_type(whole.double, is_complex))
+            whole = Whole.of(shape, dtype, kinds, norm)
+            self._input, self._output = whole.signal_part("in_box", in_box), whole.spectrum_part("out_box", out_box)
             if min(operator.index(chunks), operator.index(message_bytes)) < 0:
                 raise ValueError("chunks and message_bytes cannot be negative")
             request = whole, self._input.ranges(), self._output.ranges(), _place(device), chunks, message_bytes
@@ -183,31 +124,16 @@ class Plan:
     def __repr__(self) -> str:
         return f"<clfftx.mpi.Plan: {self.input_dtype} {self.input_shape} to {self.output_dtype} {self.output_shape}>"
 
-    def _run(self, backward: bool, given: Input, out: Output | None, read: _Side, written: _Side) -> Array:
+    def _run(self, backward: bool, given: Input, out: Output | None, read: Part, written: Part) -> Array:
         request: Any
         try:
-            x = as_array(given)
-            if x.shape != read.shape:
-                raise ValueError(f"the array has the shape {x.shape}, but this rank's box has {read.shape}")
-            if not np.can_cast(x.dtype, read.dtype, "same_kind"):
-                raise TypeError(f"the array holds {x.dtype}, but the plan takes {read.dtype}")
-            result = result_for(x, out, written.shape, written.dtype)
-            if not (is_resident(x) or result.flags.writeable):
-                raise ValueError("out is read-only")
-            x = packed(x, read.dtype)
-            y = result if is_packed(result) and not _may_overlap(x, result) else empty(x, written.shape, written.dtype)
-            if is_resident(x):
-                x.finish()
-                y.finish()
+            passage = Passage(given, out, read, written)
+            x, y = passage.source, passage.target
             request = (x.queue, x.base_data, y.base_data) if is_resident(x) else (None, x, y)
         except Exception as error:
             request = error
         self._share.run(backward, request)
-        return result if y is result else copy(result, y)
-
-
-def _may_overlap(x: Array, y: Array) -> bool:
-    return bool(x.base_data == y.base_data if is_resident(x) else np.may_share_memory(x, y))
+        return passage.result()
 
 
 def _place(device: Any) -> Any:

@@ -17,7 +17,7 @@ use crate::host::HostArray;
 use crate::layout::{Layout, Stop};
 use crate::opencl::{Handle, QUEUE};
 use crate::recipe::{named, Recipe};
-use crate::resident::Borrowed;
+use crate::resident::{owned_by_python, transform, Borrowed};
 
 /// The plans before the last one hold at most this fraction of a device's memory.
 const MEMORY_SHARE: u64 = 4;
@@ -49,6 +49,9 @@ struct Call<'a> {
 #[pyclass(module = "clfftx._native", frozen)]
 pub struct Cache {
     most_plans: usize,
+    /// The further devices for NumPy's arrays.
+    helpers: Vec<clfftx::Device>,
+    memory_budget: Option<u64>,
     /// The last used first.
     entries: Mutex<Vec<Entry>>,
 }
@@ -68,8 +71,10 @@ fn outcome(result: Result<(), Stop>) -> PyResult<Option<&'static str>> {
 #[pymethods]
 impl Cache {
     #[new]
-    fn new(most_plans: usize) -> Self {
-        Self { most_plans, entries: Mutex::default() }
+    #[pyo3(signature = (most_plans, helpers=vec![], memory_budget=None))]
+    fn new(most_plans: usize, helpers: Vec<Bound<Device>>, memory_budget: Option<u64>) -> Self {
+        let helpers = helpers.iter().map(|device| device.get().0.clone()).collect();
+        Self { most_plans, helpers, memory_budget, entries: Mutex::default() }
     }
 
     /// Transforms one array into another, or says which must be repacked first. `place` is a `Device` for NumPy's
@@ -87,6 +92,29 @@ impl Cache {
             Ok(device) => self.run_on_host(recipe, &device.get().0, input, output, &attached),
             Err(_) => self.run_on_queue(recipe, QUEUE.handle(place)?, input, output, &attached),
         })
+    }
+
+    /// Transforms packed arrays that each continue from one of PyOpenCL's into the next.
+    fn run_segments<'py>(
+        &self,
+        recipe: &Recipe,
+        queue: &Bound<'py, PyAny>,
+        inputs: Vec<Bound<'py, PyAny>>,
+        outputs: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<()> {
+        enter_driver()?;
+        let (py, queue) = (queue.py(), QUEUE.handle(queue)?);
+        let mut job = Borrowed::on(queue);
+        let (from, to) = (job.segments(&inputs)?, job.segments(&outputs)?);
+        let constants = borrow(py, &recipe.constants, Some(&mut job))?;
+        let layout = Layout::packed(recipe, from == to);
+        let (call, wait_list) =
+            (Call { recipe, layout, place: Place::Queue(queue), constants }, &job.wait_list);
+        let enqueue =
+            |plan: &Plan| transform([(&from, 0), (&to, 0)], plan, recipe.direction, queue, wait_list);
+        let done = py.detach(|| self.with_plan(&call, &[], enqueue)).map_err(Stop::of_packed)?;
+        let done = owned_by_python(py, done)?;
+        outputs.iter().try_for_each(|output| job.record(output, &done))
     }
 
     /// Builds the plan for packed arrays, and tells of it.
@@ -160,9 +188,10 @@ impl Cache {
         };
         let (call, wait_list) =
             (Call { recipe, layout, place: Place::Queue(queue), constants }, &job.wait_list);
-        let enqueue = |plan: &Plan| from.transform_into(&to, plan, recipe.direction, queue, wait_list);
+        let sides = [&from, &to].map(|array| (std::slice::from_ref(&array.buffer), array.offset));
+        let enqueue = |plan: &Plan| transform(sides, plan, recipe.direction, queue, wait_list);
         let done = py.detach(|| self.with_plan(&call, &attached, enqueue))?;
-        Ok(job.record(output, done)?)
+        Ok(job.record(output, &owned_by_python(py, done)?)?)
     }
 
     fn with_plan<T>(
@@ -191,7 +220,7 @@ impl Cache {
         }
         drop(entries);
 
-        let (plan, bytes) = call.build()?;
+        let (plan, bytes) = self.build(call)?;
         let (plan, room) = (Arc::new(Mutex::new(plan)), site.1.memory_of_device()? / MEMORY_SHARE);
         let mut entries = lock(&self.entries);
         // Another thread may have built it too.
@@ -204,6 +233,23 @@ impl Cache {
         entries.insert(0, Entry { recipe, layout, site, bytes, plan: plan.clone() });
         Ok(plan)
     }
+
+    /// With about the bytes that it will keep on the device.
+    fn build(&self, call: &Call) -> Result<(Plan, u64), Stop> {
+        let transform = call.layout.transform(call.recipe)?;
+        let options = self.memory_budget.into_iter().fold(Options::from_env(), Options::memory_budget);
+        let (plan, staged) = match call.place {
+            Place::Host(device, bytes) => {
+                let devices = [std::slice::from_ref(device), &self.helpers].concat();
+                (Plan::on_devices(&devices, &transform, &options), bytes)
+            }
+            Place::Queue(queue) => (Plan::on_queue(&queue.as_queue(), &transform, &options), 0),
+        };
+        let mut plan = plan.or_raise()?;
+        call.constants.iter().try_for_each(|own| own.attach(&mut plan, call.recipe.is_double))?;
+        let bytes = staged as u64 + plan.temporary_bytes().or_raise()? as u64;
+        Ok((plan, bytes))
+    }
 }
 
 impl Drop for Cache {
@@ -211,21 +257,6 @@ impl Drop for Cache {
         if has_lost_driver() {
             std::mem::forget(std::mem::take(&mut self.entries));
         }
-    }
-}
-
-impl Call<'_> {
-    /// With about the bytes that it will keep on the device.
-    fn build(&self) -> Result<(Plan, u64), Stop> {
-        let (transform, options) = (self.layout.transform(self.recipe)?, Options::from_env());
-        let (plan, staged) = match self.place {
-            Place::Host(device, bytes) => (Plan::on_device(device, &transform, &options), bytes),
-            Place::Queue(queue) => (Plan::on_queue(&queue.as_queue(), &transform, &options), 0),
-        };
-        let mut plan = plan.or_raise()?;
-        self.constants.iter().try_for_each(|own| own.attach(&mut plan, self.recipe.is_double))?;
-        let bytes = staged as u64 + plan.temporary_bytes().or_raise()? as u64;
-        Ok((plan, bytes))
     }
 }
 
@@ -245,18 +276,14 @@ fn with_packed<T: Send>(
 ) -> PyResult<T> {
     enter_driver()?;
     let (py, sides) = (place.py(), [&recipe.input, &recipe.output]);
-    let [input, output] = sides.map(|side| side.packed_strides());
     let bytes = sides.iter().map(|side| side.counts.iter().product::<usize>() * side.element_bytes()).sum();
     let (place, mut job) = match place.cast::<Device>() {
         Ok(device) => (Place::Host(&device.get().0, bytes), None),
         Err(_) => QUEUE.handle(place).map(|queue| (Place::Queue(queue), Some(Borrowed::on(queue))))?,
     };
     let constants = borrow(py, &recipe.constants, job.as_mut())?;
-    let call = Call { recipe, layout: Layout { input, output, in_place: false }, place, constants };
-    py.detach(|| action(&call)).map_err(|stop| match stop {
-        Stop::Raise(error) => error,
-        Stop::Repack(_) => PyValueError::new_err("the other dimensions make more than 8 loops"),
-    })
+    let call = Call { recipe, layout: Layout::packed(recipe, false), place, constants };
+    py.detach(|| action(&call)).map_err(Stop::of_packed)
 }
 
 fn tune(place: Place, transform: Transform, limit: Option<Duration>) -> PyResult<(f64, f64)> {

@@ -27,6 +27,14 @@ impl Stop {
     pub fn repack(role: Role) -> Self {
         Self::Repack(if role == Role::Input { "input" } else { "output" })
     }
+
+    /// For a call whose arrays cannot be packed any better.
+    pub fn of_packed(self) -> PyErr {
+        match self {
+            Self::Raise(error) => error,
+            Self::Repack(_) => PyValueError::new_err("the other dimensions make more than 8 loops"),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -68,7 +76,7 @@ impl Side {
         suits.then(|| strides.map(|stride| stride / element).collect()).ok_or(Stop::repack(role))
     }
 
-    pub fn packed_strides(&self) -> Vec<isize> {
+    fn packed_strides(&self) -> Vec<isize> {
         let shape = &self.shape[..self.counts.len()];
         let stride =
             |at: usize| if self.counts[at] > 1 { shape[at + 1..].iter().product::<usize>() } else { 0 };
@@ -84,6 +92,10 @@ impl Side {
 }
 
 impl Layout {
+    pub fn packed(recipe: &Recipe, in_place: bool) -> Self {
+        Self { input: recipe.input.packed_strides(), output: recipe.output.packed_strides(), in_place }
+    }
+
     pub fn transform(&self, recipe: &Recipe) -> Result<Transform, Stop> {
         let mut repetitions = self.loops(recipe);
         if let Some((dimension, hop)) = recipe.summed {

@@ -4,6 +4,7 @@
 //! arrays become a `Transform`, whose plan is kept and run.
 
 mod attachments;
+mod boxes;
 mod cache;
 mod collectives;
 mod device;
@@ -16,6 +17,7 @@ mod pool;
 mod ranks;
 mod recipe;
 mod resident;
+mod split;
 
 #[pyo3::pymodule]
 mod _native {
@@ -23,13 +25,15 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        boxes::best_boxes,
         cache::Cache,
         device::{devices, find_device, Device},
         errors::{Error, NoDeviceError},
         fork::note_fork,
         pool::{clear_pool, note_use, take_buffer},
-        ranks::{rank_boxes, Share},
+        ranks::Share,
         recipe::Recipe,
+        split::{speeds_of, Split},
     };
 
     #[pymodule_init]

@@ -40,11 +40,24 @@ impl Class {
         }
         Ok(Handle(object.getattr(intern!(object.py(), "int_ptr"))?.extract::<isize>()? as usize))
     }
+
+    /// An empty array has `None` for its buffer.
+    pub fn handle_or_null(&'static self, object: &Bound<PyAny>) -> PyResult<Handle> {
+        if object.is_none() {
+            Ok(Handle(0))
+        } else {
+            self.handle(object)
+        }
+    }
 }
 
 /// An object that someone else keeps alive.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Handle(usize);
+
+pub fn borrowed<T>(objects: &[ManuallyDrop<T>]) -> Vec<&T> {
+    objects.iter().map(|object| &**object).collect()
+}
 
 type Query = Option<unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32>;
 

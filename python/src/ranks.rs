@@ -6,61 +6,22 @@
 use std::sync::Mutex;
 
 use clfftx::transport::{refusal, Arrays, Handle, Part, Place, RankPlan, Settings};
-use clfftx::{ArrayBox, Direction, Kind, Options, Precision, Transform};
+use clfftx::{Direction, Options};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{
     PyBaseException, PyMemoryError, PyNotImplementedError, PyRuntimeError, PyTypeError, PyValueError,
 };
 use pyo3::prelude::*;
 
+use crate::boxes::{array_box, Ranges, Whole};
 use crate::collectives::Communicator;
 use crate::device::Device;
 use crate::errors::{NoDeviceError, OrRaise};
 use crate::fork::{enter_driver, has_lost_driver};
 use crate::opencl::{MEMORY, QUEUE};
-use crate::recipe::{named, KINDS};
 
 /// Carries a `TypeError` between ranks. The library has no such status.
 const WRONG_TYPE: i32 = 8192;
-
-/// The start and the end along each axis, the contiguous one first.
-type Ranges = Vec<(u64, u64)>;
-
-/// The whole array's transform, the contiguous axis first.
-#[derive(FromPyObject)]
-pub struct Whole {
-    lengths: Vec<usize>,
-    kinds: Vec<String>,
-    double: bool,
-    real: bool,
-    orthonormal: bool,
-    scales: (f64, f64),
-}
-
-impl Whole {
-    fn transform(&self) -> PyResult<Transform> {
-        let kinds =
-            self.kinds.iter().map(|kind| named("kind", kind, &KINDS)).collect::<PyResult<Vec<_>>>()?;
-        let new = match (self.real, kinds.contains(&Kind::Dft)) {
-            (false, _) => Transform::complex,
-            (true, true) => Transform::real_to_complex,
-            (true, false) => Transform::real,
-        };
-        let transform = new(if self.double { Precision::Double } else { Precision::Single }, &self.lengths);
-        let transform = transform.kinds(&kinds).orthonormal(self.orthonormal);
-        Ok(transform.scale(Direction::Forward, self.scales.0).scale(Direction::Backward, self.scales.1))
-    }
-}
-
-/// Those of one of `size` ranks, with the fewest exchanges.
-#[pyfunction]
-pub fn rank_boxes(whole: Whole, size: usize, rank: usize) -> PyResult<(Ranges, Ranges)> {
-    let boxes = whole.transform()?.boxes(&vec![1.0; size]).or_raise()?;
-    let (input, output) = boxes.get(rank).ok_or_else(|| PyValueError::new_err("there is no such rank"))?;
-    let ranges =
-        |own: &ArrayBox| own.ranges()[..whole.lengths.len()].iter().map(|it| (it.start, it.end)).collect();
-    Ok((ranges(input), ranges(output)))
-}
 
 #[pyclass(module = "clfftx", frozen)]
 pub struct Share(Mutex<Option<RankPlan>>);
@@ -126,10 +87,9 @@ fn part(request: &Bound<PyAny>) -> PyResult<Part> {
             Err(_) => Place::Queue(queue(&given)?),
         },
     };
-    let [input, output] =
-        [input, output].map(|ranges| ranges.into_iter().map(|(start, end)| start..end).collect());
+    let [input, output] = [input, output].map(array_box);
     let settings = Settings::new(Options::from_env()).chunks(chunks).message_bytes(message_bytes);
-    Ok(Part { transform: whole.transform()?, input, output, place, settings })
+    Ok(Part { transform: whole.transform(Direction::Forward)?, input, output, place, settings })
 }
 
 fn queue(given: &Bound<PyAny>) -> PyResult<Handle> {
@@ -140,10 +100,7 @@ fn queue(given: &Bound<PyAny>) -> PyResult<Handle> {
 fn arrays<'a>(request: &Bound<PyAny>, exports: &'a mut Vec<PyUntypedBuffer>) -> PyResult<Arrays<'a>> {
     let (on, input, output): (Option<Bound<PyAny>>, Bound<PyAny>, Bound<PyAny>) = request.extract()?;
     if let Some(on) = on {
-        let buffer = |given: &Bound<PyAny>| match given.is_none() {
-            true => Ok(Handle::NULL),
-            false => MEMORY.handle(given).map(|own| Handle::from(&*own.as_buffer::<u8>())),
-        };
+        let buffer = |given| MEMORY.handle_or_null(given).map(|own| Handle::from(&*own.as_buffer::<u8>()));
         return Ok(Arrays::Device { queue: queue(&on)?, input: buffer(&input)?, output: buffer(&output)? });
     }
     exports.extend([PyUntypedBuffer::get(&input)?, PyUntypedBuffer::get(&output)?]);

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::layout::Stop;
-use crate::opencl::{Handle, EVENT, MEMORY};
+use crate::opencl::{borrowed, Handle, EVENT, MEMORY};
 use crate::pool;
 use crate::recipe::Side;
 
@@ -43,6 +43,10 @@ impl<'py> Borrowed<'py> {
         Ok(buffer)
     }
 
+    pub fn segments(&mut self, arrays: &[Bound<'py, PyAny>]) -> PyResult<Vec<Handle>> {
+        arrays.iter().map(|array| self.buffer(array)).collect()
+    }
+
     pub fn array(
         &mut self,
         side: &Side,
@@ -61,10 +65,8 @@ impl<'py> Borrowed<'py> {
     }
 
     /// Makes the job's event the output's, in place of those that the job waits for.
-    pub fn record(&self, output: &Bound<'py, PyAny>, done: Event) -> PyResult<()> {
-        let (py, events) = (output.py(), events_of(output)?);
-        let raw = std::mem::ManuallyDrop::new(done).get() as isize;
-        let done = EVENT.get(py)?.call_method1(intern!(py, "from_int_ptr"), (raw, false))?;
+    pub fn record(&self, output: &Bound<'py, PyAny>, done: &Bound<'py, PyAny>) -> PyResult<()> {
+        let events = events_of(output)?;
         let is_awaited = |event: &Bound<PyAny>| self.owners.iter().any(|owner| owner.is(event));
         events.del_slice(0, events.iter().take_while(is_awaited).count())?;
         events.append(done)
@@ -75,19 +77,22 @@ fn events_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
     Ok(array.getattr(intern!(array.py(), "events"))?.cast_into()?)
 }
 
-impl ResidentArray {
-    pub fn transform_into(
-        &self,
-        output: &Self,
-        plan: &Plan,
-        direction: Direction,
-        queue: Handle,
-        wait_list: &[Handle],
-    ) -> clfftx::Result<Event> {
-        let (from, to) = (self.buffer.as_buffer::<u8>(), output.buffer.as_buffer::<u8>());
-        let events: Vec<_> = wait_list.iter().map(|event| event.as_event()).collect();
-        let data = |buffer, offset| Data::new(buffer).untyped().offset(offset);
-        let job = Job::new(direction, data(&from, self.offset), data(&to, output.offset));
-        plan.enqueue_with_event(&queue.as_queue(), &events.iter().fold(job, |job, event| job.after(event)))
-    }
+pub fn owned_by_python(py: Python, event: Event) -> PyResult<Bound<PyAny>> {
+    let raw = std::mem::ManuallyDrop::new(event).get() as isize;
+    EVENT.get(py)?.call_method1(intern!(py, "from_int_ptr"), (raw, false))
+}
+
+/// Each side has its segments and its offset.
+pub fn transform(
+    sides: [(&[Handle], usize); 2],
+    plan: &Plan,
+    direction: Direction,
+    queue: Handle,
+    wait_list: &[Handle],
+) -> clfftx::Result<Event> {
+    let buffers = sides.map(|(segments, _)| Vec::from_iter(segments.iter().map(|own| own.as_buffer::<u8>())));
+    let events: Vec<_> = wait_list.iter().map(|event| event.as_event()).collect();
+    let data = |side: usize| Data::segments(&borrowed(&buffers[side])).untyped().offset(sides[side].1);
+    let job = events.iter().fold(Job::new(direction, data(0), data(1)), |job, event| job.after(event));
+    plan.enqueue_with_event(&queue.as_queue(), &job)
 }

@@ -9,9 +9,9 @@ mod host;
 mod job;
 mod lengths;
 mod plan;
-mod split_plan;
 #[allow(missing_docs)]
 pub mod ranks;
+mod split_plan;
 #[allow(missing_docs)]
 mod steps;
 mod stream;

@@ -1,0 +1,100 @@
+import clfftx
+import numpy as np
+import pyopencl as cl
+import pyopencl.array
+import pytest
+import scipy.fft
+from support import Draw, assert_close
+
+draw = Draw("large")
+
+
+def slabs_of(queue, x, rows):
+    return [cl.array.to_device(queue, x[start : start + rows].copy()) for start in range(0, len(x), rows)]
+
+
+def joined(slabs):
+    return np.concatenate([slab.get() for slab in slabs])
+
+
+def test_a_mapped_file_passes_through_a_small_budget(tmp_path):
+    x = draw.values((64, 64), "c8")
+    mapped = np.memmap(tmp_path / "field", x.dtype, "w+", shape=x.shape)
+    mapped[:] = x
+    plan = clfftx.Plan(x.shape, x.dtype, device=[clfftx.get_device()] * 2, memory_budget=24 << 10)
+    assert plan.describe().count("sweep of the host") == 2
+    plan.forward(mapped, out=mapped)
+    assert_close(np.fromfile(tmp_path / "field", x.dtype).reshape(x.shape), scipy.fft.fftn(x))
+
+
+def test_the_functions_keep_to_the_budget(monkeypatch):
+    monkeypatch.setenv("CLFFTX_MEMORY_BUDGET", "16K")
+    x = draw.values((1001, 8), "f4")
+    assert_close(clfftx.fft.rfft(x), scipy.fft.rfft(x))
+    with pytest.raises(NotImplementedError, match="budget of 16384 bytes"):
+        clfftx.fft.fft(np.zeros(4099, "c8"))
+
+
+def test_one_real_axis_in_segments(queue):
+    x = draw.values(60, "f4")
+    plan = clfftx.Plan(x.shape, x.dtype, device=queue)
+    bins = plan.forward_segments(slabs_of(queue, x, 22))
+    assert [slab.shape for slab in bins] == [(11,), (11,), (9,)]
+    assert_close(joined(bins), scipy.fft.rfft(x))
+    assert_close(joined(plan.backward_segments(bins)), x)
+
+
+def test_segments_in_place_and_bad_ones(queue):
+    x = draw.values((5, 4), "c8")
+    plan, slabs = clfftx.Plan(x.shape, x.dtype, device=queue), slabs_of(queue, x, 2)
+    assert_close(joined(plan.forward_segments(slabs, out=slabs)), scipy.fft.fftn(x))
+    for error, words, given in [
+        (TypeError, "list of PyOpenCL", [x]),
+        (TypeError, "complex64", slabs_of(queue, x.real, 2)),
+        (ValueError, "add up", slabs[:2]),
+        (ValueError, "alike", slabs[::-1]),
+        (ValueError, "fill its buffer", [cl.array.to_device(queue, x)[:2], *slabs[1:]]),
+    ]:
+        with pytest.raises(error, match=words):
+            plan.forward_segments(given)
+    with pytest.raises(ValueError, match="none in common"):
+        plan.forward_segments(slabs, out=[slabs[1], slabs[0], slabs[2]])
+
+
+@pytest.fixture
+def queues(queue):
+    return [queue, cl.CommandQueue(cl.Context([queue.device]))]
+
+
+def scattered(queues, x, boxes):
+    return [cl.array.to_device(queue, x[box].copy()) for queue, box in zip(queues, boxes, strict=True)]
+
+
+def test_a_real_array_in_two_contexts(queues):
+    x = draw.values((3, 4, 6), "f8")
+    plan = clfftx.SplitPlan(queues, x.shape, x.dtype, shares=[2, 1], norm="ortho")
+    assert [box[0] for box in plan.in_boxes] == [slice(0, 2), slice(2, 3)]
+    bins = plan.forward(scattered(queues, x, plan.in_boxes))
+    for part, box in zip(bins, plan.out_boxes, strict=True):
+        assert_close(part, scipy.fft.rfftn(x, norm="ortho")[box])
+    for part, box in zip(plan.backward(bins), plan.in_boxes, strict=True):
+        assert_close(part, x[box])
+
+
+def test_a_batch_is_shared_by_speed(queues):
+    x = draw.values((6, 8), "c8")
+    plan = clfftx.SplitPlan(queues, x.shape, x.dtype, batched=True)
+    assert "0 exchanges" in repr(plan)
+    assert_close(joined(plan.forward(scattered(queues, x, plan.in_boxes))), scipy.fft.fft(x))
+
+
+def test_own_boxes_and_bad_ones(queues):
+    x, everything, nothing = draw.values((4, 4), "f4"), (), (slice(0),)
+    plan = clfftx.SplitPlan(queues, x.shape, x.dtype, [(everything, nothing), (nothing, everything)], kinds="dct2")
+    assert_close(plan.forward(scattered(queues, x, plan.in_boxes))[1], scipy.fft.dctn(x))
+    with pytest.raises(ValueError, match="an array for each"):
+        plan.forward([x])
+    with pytest.raises(ValueError, match="another context|other context"):
+        plan.forward(scattered(queues[::-1], x, plan.in_boxes))
+    with pytest.raises(ValueError, match="overlap"):
+        clfftx.SplitPlan(queues, x.shape, x.dtype, [(everything, everything)] * 2)
