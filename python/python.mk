@@ -40,7 +40,7 @@ test-python-long: build/python/wheel.stamp
 
 lint-python: build/python/tools.stamp
 	$(PYTHON_TOOLS)/mypy --cache-dir build/python/mypy --disallow-untyped-defs --ignore-missing-imports \
-	    python/clfftx python/bench.py
+	    python/clfftx bench/package.py
 
 bench-python: build/python/wheel.stamp
-	$(WITH_WHEEL) "$(CURDIR)/python/bench.py" $(PYTHON_BENCH_FLAGS)
+	$(WITH_WHEEL) "$(CURDIR)/bench/package.py" $(PYTHON_BENCH_FLAGS)

@@ -93,8 +93,8 @@ static size_t bytes_of_segment(size_t bytes, int s) {
     return s < SEGMENTS - 1 ? segment_bytes(bytes) : bytes - s * segment_bytes(bytes);
 }
 
-/* Scratch and tables are held to the size of the data's segments too. */
-static void in_segments(Case c) {
+/* A buffer of scratch or of a table may be `room` times as large as one of the data's segments. */
+static void in_segments(Case c, int room) {
     size_t from = input_bytes(c), to = output_bytes(c);
     double whole = 0, seconds = 0;
     char profile[64];
@@ -105,14 +105,14 @@ static void in_segments(Case c) {
         in[s] = make_buffer(&device, bytes_of_segment(from, s), (char *)input + s * segment_bytes(from));
         out[s] = make_buffer(&device, bytes_of_segment(to, s), NULL);
     }
-    snprintf(profile, sizeof profile, "buffer=%zu", segment_bytes(to));
+    snprintf(profile, sizeof profile, "buffer=%zu", room * segment_bytes(to));
     setenv("CLFFTX_DEVICE_PROFILE", profile, 1);
     clfftPlanHandle plan = plan_of(c, CLFFT_OUTOFPLACE);
     FASTEST(seconds, CHECK_FFT(clfftxEnqueueSegmentedTransform(plan, FORWARD, device.queue, 0, NULL, NULL, SEGMENTS, in, 0,
                                                                SEGMENTS, out, 0)));
     unsetenv("CLFFTX_DEVICE_PROFILE");
     for (int s = 0; s < SEGMENTS; s++) read_buffer(&device, out[s], bytes_of_segment(to, s), (char *)output + s * segment_bytes(to));
-    printf("%.2f ms, %.2f times one buffer's", 1e3 * seconds, seconds / whole);
+    printf("buffers of %zu MiB, %.2f ms, %.2f times one buffer's", room * segment_bytes(to) >> 20, 1e3 * seconds, seconds / whole);
     compare(c, expected);
     CHECK_FFT(clfftDestroyPlan(&plan));
     release(in, SEGMENTS), release(out, SEGMENTS);
@@ -236,9 +236,11 @@ int main(int count, char **words) {
     Case real_line = {1, {2 * points}, 1}, real_cube = {1, {2 * cube.lengths[0], edge, edge}, 1};
     Case batch = {0, {1024}, points / 1024}, images = {0, {side / 4, side / 4}, 16 * points / side / side};
     if (runs_all || is_named(words, "segments")) {
-        /* The last has a large prime factor, and so large tables. */
-        Case cases[] = {line, image, cube, real_line, real_cube, batch, {0, {points / 16 + 43}, 1}};
-        for (size_t c = 0; c < COUNT(cases); c++) in_segments(cases[c]);
+        Case cases[] = {line, image, cube, real_line, real_cube, batch}, rough = {0, {points / 16 + 43}, 1};
+        for (size_t c = 0; c < COUNT(cases); c++) in_segments(cases[c], 1);
+        /* A large prime factor takes large tables and scratch: in about four buffers, and in about sixteen. */
+        in_segments(rough, 5);
+        in_segments(rough, 1);
     }
     if (runs_all || is_named(words, "host")) {
         double bare = bare_transfers(bytes / 4);

@@ -17,7 +17,7 @@ import scipy.signal
 
 import clfftx
 
-CASES = Path(__file__).parents[1] / "bench" / "cases" / "gpu.txt"
+CASES = Path(__file__).parent / "cases" / "gpu.txt"
 ROUNDS = 7
 ROUND_SECONDS = 0.01
 
