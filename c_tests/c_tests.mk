@@ -42,7 +42,8 @@ $(C_TESTS)/locales:
 	localedef -i de_DE -f ISO-8859-1 $@.new/de_DE
 	mv $@.new $@
 
-C_TEST_ENVIRONMENT = LD_LIBRARY_PATH="$(STAGE)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
+# The leak checker can crash on its own guess at where a thread's variables lie.
+C_TEST_ENVIRONMENT = ASAN_OPTIONS=intercept_tls_get_addr=0 LD_LIBRARY_PATH="$(STAGE)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
     LOCPATH="$(CURDIR)/$(C_TESTS)/locales" LSAN_OPTIONS=suppressions="$(CURDIR)/c_tests/support/leaks.supp":print_suppressions=0
 
 test-asan-%: $(C_TESTS)/asan/%

@@ -104,7 +104,7 @@ fn damaged(rng: &mut Rng, text: &str, donor: &str) -> String {
 #[test]
 fn a_damaged_text_is_refused_or_right() {
     let (mut taken, mut refused) = (0, 0);
-    for case in seeds(0..200).map(case) {
+    for case in seeds(0..250).map(case) {
         let (rng, text) = (&mut Rng::with_seed(case.seed), best(&case, 1)[0].to_string());
         let donor = best(&Case { device: self::case(case.seed + 1).device, ..self::case(case.seed) }, 1)[0]
             .to_string();
