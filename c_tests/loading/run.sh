@@ -145,6 +145,12 @@ calls_from_a_static_destructor() {
     run "$work/late"
 }
 
+bakes_in_a_plugins_constructor() {
+    $CC $flags $ours -shared -fPIC -o "$work/plugin.so" $here/constructor.c c_tests/support/device.c -lclFFT -lOpenCL
+    $CC $flags -DHOST -o "$work/host" $here/constructor.c -ldl
+    run timeout 300 "$work/host" "$work/plugin.so"
+}
+
 without_opencl() {
     $CC $flags $ours -o "$work/bare" $here/no_opencl.c -lclFFT
     : >"$work/libOpenCL.so.1"
@@ -155,4 +161,4 @@ without_opencl() {
 run_cases headers_in_every_standard each_header_stands_alone constants_equal_clffts version_is_cargos \
     links_by_each_name linked_names_share_their_plans built_for_clfft_runs_on_ours each_file_works_alone \
     ldconfig_lists_each_name_first destdir_install_and_uninstall calls_through_the_pfn_table host_with_its_own_pfn \
-    calls_from_a_static_destructor without_opencl cargos_library_works_under_any_name
+    calls_from_a_static_destructor bakes_in_a_plugins_constructor without_opencl cargos_library_works_under_any_name

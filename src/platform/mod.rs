@@ -31,6 +31,19 @@ pub fn is_process_ending() -> bool {
     false
 }
 
+/// False in a library's constructor, whose caller holds the loader's lock: a new thread would wait for it for ever.
+pub fn can_wait_for_threads() -> bool {
+    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
+    let (sender, receiver) = std::sync::mpsc::channel();
+    // Opening the program itself takes that lock, as a driver's compiler may.
+    let probe = move || {
+        let _program = Library::this();
+        sender.send(())
+    };
+    let Ok(thread) = std::thread::Builder::new().spawn(probe) else { return false };
+    receiver.recv_timeout(PATIENCE).is_ok() && thread.join().is_ok()
+}
+
 /// The path that a C string names. Where a path is not just bytes, they are UTF-8.
 pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
     #[cfg(unix)]

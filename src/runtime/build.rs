@@ -16,6 +16,7 @@ use super::site::Site;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::log::LogLevel;
+use crate::platform::can_wait_for_threads;
 use crate::problem::{Problem, Usage};
 use crate::schedule::Schedule;
 
@@ -92,10 +93,11 @@ fn programs_and_tables(site: &Site, schedule: &Schedule) -> Result<Resources> {
     let may_overlap = once_cell::unsync::Lazy::new(|| {
         target.quirks().builds_may_overlap && has_room_for_builds(schedule.kernels.len())
     });
+    let has_threads = once_cell::unsync::Lazy::new(can_wait_for_threads);
     thread::scope(|scope| {
         let start = |kernel, is_allowed: &dyn Fn() -> bool| {
             let builder = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-            (shared.built_program(target, kernel).is_none() && is_allowed())
+            (shared.built_program(target, kernel).is_none() && is_allowed() && *has_threads)
                 .then(|| builder.spawn_scoped(scope, move || shared.program(target, kernel, options)).ok())?
         };
         let builds: Vec<_> = schedule.kernels.iter().map(|kernel| start(kernel, &|| *may_overlap)).collect();

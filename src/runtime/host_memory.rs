@@ -9,6 +9,7 @@ use num_complex::Complex64;
 
 use crate::error::{ensure, Result};
 use crate::math::threads::Threads;
+use crate::platform::can_wait_for_threads;
 use crate::schedule::Table;
 
 /// From this size on, a table is worth threads and could take what a compiler needs.
@@ -48,7 +49,7 @@ pub fn fill(table: &Table) -> Result<Vec<u64>> {
         "the host lacks the {bytes} bytes of memory that a table takes"
     );
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
-    table.contents(if has_room(bytes + threads as u64 * THREAD_BYTES) {
+    table.contents(if has_room(bytes + threads as u64 * THREAD_BYTES) && can_wait_for_threads() {
         Threads(threads)
     } else {
         Threads::ONE
