@@ -158,6 +158,11 @@ impl Schedule {
         self.serves(problem) && batch_range(problem, device) == self.batch_range
     }
 
+    /// All but one that only adds up energies.
+    pub fn kernels_of_passes(&self) -> &[Kernel] {
+        &self.kernels[..self.plan.launches.len()]
+    }
+
     pub fn choices(&self) -> String {
         self.plan.choices.to_string()
     }

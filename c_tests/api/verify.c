@@ -139,6 +139,17 @@ static void wrong_energies_are_found(void) {
     CHECK(verdict(plan) == CLFFTX_MATCHES_OTHER_KERNELS && file_has("log", "in the energies"));
 }
 
+static void short_plan_with_energies_is_checked(void) {
+    start_miscompiling("", NULL);
+    Shape shape = shape_between(CLFFT_COMPLEX_INTERLEAVED, CLFFT_COMPLEX_INTERLEAVED, 64, 0, 0);
+    clfftPlanHandle plan = verified_plan(shape);
+    clfftxConvolution weights = {.size = sizeof weights, .spectra = make_buffer(&device, 512, NULL)};
+    CHECK_FFT(clfftxSetPlanConvolution(plan, &weights));
+    CHECK_FFT(clfftxSetPlanEnergies(plan, make_buffer(&device, 4096, NULL)));
+    CHECK_FFT(bake(plan));
+    CHECK(verdict(plan) == CLFFTX_MATCHES_OTHER_KERNELS);
+}
+
 static cl_int forbid_buffers(const char *call) {
     return strcmp(call, "clCreateBuffer") == 0 ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS;
 }
@@ -156,4 +167,5 @@ MAIN(CASE(wrong_kernel_is_replaced_while_the_callers_queue_is_blocked),
      CASE(no_right_form_gives_a_status_and_touches_nothing), CASE(option_checks_a_plan_that_was_baked_without_it),
      CASE(grown_batch_is_checked_again), CASE(write_beyond_the_output_is_found),
      CASE(huge_plan_is_outvoted_by_other_kernels), CASE(kernels_that_are_wrong_alike_do_not_vouch_for_each_other),
-     CASE(wrong_energies_are_found), CASE(plan_without_room_for_a_trial_works_and_says_so))
+     CASE(wrong_energies_are_found), CASE(short_plan_with_energies_is_checked),
+     CASE(plan_without_room_for_a_trial_works_and_says_so))

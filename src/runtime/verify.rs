@@ -15,7 +15,7 @@ use crate::device::{Device, Forced};
 use crate::error::{failure, Error, ErrorKind, Result, Status};
 use crate::log::LogLevel;
 use crate::problem::{Measure, Precision, Problem, Transform, Usage};
-use crate::schedule::Schedule;
+use crate::schedule::{Kernel, Schedule};
 
 /// The relative error of a wrong result, in single and in double precision: ten times what a right one has.
 const TOLERANCES: [f64; 2] = [5e-6, 2e-14];
@@ -166,7 +166,11 @@ fn judge(site: &Site, problem: &Problem, executable: &mut Executable) -> Result<
             None => {
                 let (expected, tolerance) =
                     (rig.result(&mut witness, 0)?, tolerance_between_kernels(problem));
-                compared(&expected, tolerance, Verdict::MatchesOtherKernels, "other kernels")
+                let whose = match are_new(&witness.schedule.kernels, &heard) {
+                    true => "other kernels",
+                    false => "other kernels, which share only the last sum of the energies",
+                };
+                compared(&expected, tolerance, Verdict::MatchesOtherKernels, whose)
             }
         });
         heard.push(witness.schedule);
@@ -189,16 +193,23 @@ fn next_witness(
         let Some(smaller) = plain.smaller() else { break };
         plain = smaller;
     }
-    let is_unrelated = |own: &Schedule| {
-        own.kernels.iter().all(|kernel| {
-            heard.iter().flat_map(|other| &other.kernels).all(|other| other.source != kernel.source)
-        })
-    };
-    match first_built(&site.quiet(), problem, usage, &plain, is_unrelated)? {
-        // The plainest form of all can only be held against a less plain one.
-        None => first_built(&site.quiet(), problem, usage, &site.device, is_unrelated),
-        witness => Ok(witness),
+    // The plainest form of all can only be held against a less plain one. A short sum of energies has only one form.
+    for (device, is_strict) in [(&plain, true), (&site.device, true), (&plain, false), (&site.device, false)]
+    {
+        let is_wanted =
+            |own: &Schedule| are_new(if is_strict { &own.kernels } else { own.kernels_of_passes() }, heard);
+        if let Some(witness) = first_built(&site.quiet(), problem, usage, device, is_wanted)? {
+            return Ok(Some(witness));
+        }
     }
+    Ok(None)
+}
+
+fn are_new(kernels: &[Kernel], heard: &[Arc<Schedule>]) -> bool {
+    heard
+        .iter()
+        .flat_map(|own| &own.kernels)
+        .all(|known| kernels.iter().all(|own| own.source != known.source))
 }
 
 fn anchor_flaw(site: &Site, precision: Precision, device: &Device) -> Result<Option<String>> {
