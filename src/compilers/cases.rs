@@ -1,7 +1,7 @@
 //! The problems whose kernels are built.
 
 use crate::device::Device;
-use crate::problem::{Precision, Problem, Usage};
+use crate::problem::{notation, Precision, Problem, Usage};
 use crate::{samples, snapshots};
 
 /// Each algorithm and each kind of pass, at the sizes that fill local memory and registers.
@@ -35,6 +35,18 @@ const ORDINARY: &[&str] = &[
 /// The snapshots that bring the templates and adapters which those lack.
 const SPECIAL: &[&str] = &["callbacks", "spectrum_function", "cross_power", "half", "bytes", "wide_indices"];
 
+/// The stages of signal jobs, in the notation of lists of plans.
+const SIGNALS: &[&str] = &[
+    "r2c f32 1024 in.distance=256 in.tapered=0 decibels=-120 batch=1000",
+    "r2c f32 256 in.tapered=0 sum=99:128:0 power",
+    "r2c f32 6x5 in.strides=-1,6 in.function out.centred=0,1 whole-spectrum",
+    "r2r f32 32x32 convolution real-spectra energies",
+    "r2r f32 100000 taps=65:same convolution",
+];
+
+/// Two passes that trail each other on a device that has been tuned to.
+pub const TRAILING: &str = "c2c f32 256x256 256";
+
 pub struct Case {
     pub name: String,
     pub problem: Problem,
@@ -60,5 +72,10 @@ pub fn covering() -> Vec<Case> {
         let own = snapshots.iter().find(|case| case.name == name).expect("the snapshot exists");
         Case { name: name.into(), problem: own.problem.clone(), usage: own.usage, is_ordinary: false }
     };
-    ORDINARY.iter().map(|line| Case::ordinary(line)).chain(SPECIAL.iter().map(special)).collect()
+    let signal = |&line: &&str| {
+        let (problem, usage) = notation::read(line).unwrap();
+        Case { name: line.into(), problem, usage, is_ordinary: false }
+    };
+    let ordinary = ORDINARY.iter().map(|line| Case::ordinary(line));
+    ordinary.chain(SPECIAL.iter().map(special)).chain(SIGNALS.iter().map(signal)).collect()
 }

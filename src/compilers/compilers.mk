@@ -15,7 +15,7 @@ test-compilers-quick: CASES = c2c f32 4096 256;c2c f32 8192 256;c2c f32 61 256
 # cargo succeeds when its filter matches no test, so the count is checked.
 test-compilers test-compilers-quick: build/compilers/build_kernel $(PTXAS)
 	PTXAS="$(abspath $(PTXAS))" CLFFTX_TEST_GPUS="$(GPUS)" CLFFTX_TEST_CASES="$(CASES)" \
-	    $(CARGO) test --workspace --lib compilers:: -- --ignored --nocapture | tee build/$@.log
+	    $(CARGO) test --lib compilers:: -- --ignored --nocapture | tee build/$@.log
 	@grep -q '^test result: ok. 1 passed' build/$@.log
 
 test-zink:

@@ -9,7 +9,7 @@ mod planned;
 mod reports;
 mod tools;
 
-use crate::device::{Device, MOST_SPILLED_BYTES};
+use crate::device::{Atomics, Device, Facts, MOST_SPILLED_BYTES};
 use crate::ir::Program;
 use crate::kernel::Kernel;
 use crate::samples;
@@ -43,6 +43,9 @@ const TARGETS: &[(&str, Compiler)] = &[
     ("portable", Nvidia(90)),
 ];
 
+/// NVIDIA's hints and trailing passes as kernels with a user's code get them.
+const IN_OPENCL_C: &str = "h100,assembly=0";
+
 /// A tile must not lose half of the resident groups by less than itself divided by this.
 const FEW_BYTES_PART: u64 = 64;
 
@@ -65,7 +68,7 @@ impl Target {
         let (schedule, programs) = Schedule::with_programs(&case.problem, case.usage, device).unwrap();
         let mut all = vec![];
         for (at, (kernel, program)) in schedule.kernels.iter().cloned().zip(programs).enumerate() {
-            let stem = self.folder.join(format!("{}-{at}", case.name.replace(' ', "_")));
+            let stem = self.folder.join(format!("{}-{at}", case.name.replace([' ', '.'], "_")));
             std::fs::write(stem.with_extension("txt"), schedule.describe(case.problem.batch.count)).unwrap();
             let report = self.compiler.build(&kernel, &stem)?;
             let roomier =
@@ -129,8 +132,8 @@ fn listed(variable: &str) -> Option<Vec<String>> {
 #[test]
 #[ignore = "needs the compilers: `make test-compilers` installs them and runs this"]
 fn kernels_build_without_spills() {
-    let names =
-        listed("CLFFTX_TEST_GPUS").unwrap_or_else(|| TARGETS.iter().map(|own| own.0.into()).collect());
+    let names = listed("CLFFTX_TEST_GPUS")
+        .unwrap_or_else(|| TARGETS.iter().map(|own| own.0).chain([IN_OPENCL_C]).map(String::from).collect());
     let cases = listed("CLFFTX_TEST_CASES")
         .map_or_else(cases::covering, |lines| lines.iter().map(|line| Case::ordinary(line)).collect());
     println!("\n{:<14} {:<32} group  local registers spilled groups waves", "GPU", "case");
@@ -146,6 +149,15 @@ fn kernels_build_without_spills() {
             faults.extend(
                 target.judge(case, &device).iter().map(|own| format!("{name}, {}: {own}", case.name)),
             );
+        }
+        if matches!(compiler, Amd(_) | Intel(_)) {
+            let atomics = Atomics::of(&Facts { atomics_standard: Some("CL2.0"), ..Facts::unknown_gpu() });
+            let mut tuned = device.clone();
+            (tuned.atomics, tuned.shared_cache_bytes) = (atomics, 12 << 20);
+            match target.build(&Case::ordinary(cases::TRAILING), &tuned) {
+                Ok(all) => assert!(all.iter().any(|own| own.program.trails()), "{name} does not trail"),
+                Err(messages) => faults.push(format!("{name}, trailing: {messages}")),
+            }
         }
     }
     assert!(faults.is_empty(), "the kernels are in build/compilers\n{}", faults.join("\n"));

@@ -65,6 +65,9 @@ impl Compiler {
                     format!("ocloc compile -device {chip} --format zebin -exclude_ir -output_no_suffix");
                 let mut command = among("intel", &words);
                 command.arg("-file").arg(&source).arg("-out_dir").arg(output.parent().unwrap());
+                if !kernel.options.is_empty() {
+                    command.args(["-options", &kernel.options]);
+                }
                 run(command.arg("-output").arg(stem.file_name().unwrap()))?;
                 Report::of_intel(&read(stem), if chip == "pvc" { 16 } else { 8 })
             }
@@ -89,6 +92,12 @@ impl Compiler {
                     }
                 };
                 std::fs::write(&assembly, text).unwrap();
+                command.args(
+                    kernel
+                        .options
+                        .strip_prefix("-cl-nv-opt-level")
+                        .map(|level| format!("--opt-level{level}")),
+                );
                 command.args(["--verbose", &format!("--gpu-name=sm_{capability}"), "--output-file"]);
                 Report::of_ptxas(&run(command.args([&output, &assembly]))?)
             }

@@ -1,7 +1,8 @@
 //! Emits several passes as one launch.
 //!
 //! Each group takes a ticket, which tells it its pass, slab and lines. It waits only for groups with lower
-//! tickets. Those are running or done, so the launch cannot deadlock, in whatever order groups start.
+//! tickets. Those are running or done, so the launch cannot deadlock: tickets are drawn, or on a device that starts
+//! its groups in order are their numbers.
 //! Whoever uses a counter last zeroes it, so the next launch needs no command to clear them.
 
 use super::rounds::Handover;

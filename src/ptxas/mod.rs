@@ -28,7 +28,11 @@ const REALISTIC: [&str; 10] = [
     "rconv f32 1024 512",
 ];
 /// Assembled where they bring a new form: 64-bit indices, and the stores of tiles that fill the cache.
-const RARE: [&str; 6] = [
+const RARE: [&str; 10] = [
+    "c2c f32 16384 512 planar",
+    "r2c f32 1000x1000x8192 0",
+    "c2r f32 8589934592 0",
+    "dct4 f32 17179869184 0",
     "c2c f32 100 0 strided batch=60000000",
     "c2c f32 6x1024 0 strided batch=5000000000",
     "r2c f32 17179869184 0",

@@ -15,5 +15,5 @@ $(PTXAS):
 
 # cargo succeeds when its filter matches no test, so the count is checked.
 test-ptxas: $(PTXAS)
-	PTXAS="$(abspath $(PTXAS))" $(CARGO) test --workspace --lib ptxas:: -- --ignored --nocapture | tee build/ptxas.log
+	PTXAS="$(abspath $(PTXAS))" $(CARGO) test --lib ptxas:: -- --ignored --nocapture | tee build/ptxas.log
 	@grep -q '^test result: ok. 1 passed' build/ptxas.log
