@@ -3,13 +3,13 @@
 import operator
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 
 from ._arrays import Shape
 
-Integers: TypeAlias = int | Sequence[int] | None
+Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | np.ndarray | None
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 
@@ -33,7 +33,7 @@ def checked_axes(axes: Sequence[int], ndim: int) -> tuple[int, ...]:
 
 def checked_axis(axis: int, ndim: int) -> int:
     if not -ndim <= axis < ndim:
-        raise IndexError(f"axis {axis} exceeds the array's {ndim} dimensions")
+        raise np.exceptions.AxisError(axis, ndim)
     return axis % ndim
 
 

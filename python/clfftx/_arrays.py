@@ -1,5 +1,6 @@
 """Making and viewing arrays, alike for NumPy's and for PyOpenCL's, which are called resident."""
 
+import functools
 import math
 import sys
 from collections.abc import Sequence
@@ -38,16 +39,8 @@ def as_array(x: Any) -> Array:
         return np.asarray(x)
     if x.queue is None:
         raise ValueError("the PyOpenCL array has no queue; give it one with its with_queue")
+    _native.enter_driver()
     return x
-
-
-def on_host(x: Any) -> np.ndarray:
-    """For parameters, such as a window, and never for data."""
-    if not is_resident(x):
-        return np.asarray(x)
-    if not (x.flags.forc or x.size == 0):
-        raise ValueError("weights on a device must be contiguous")
-    return x.get()
 
 
 def packed_strides(shape: Shape, itemsize: int) -> Shape:
@@ -64,9 +57,21 @@ def _resident(
     )  # fmt: skip
 
 
+@functools.cache
+def _pooled_buffer_type() -> type:
+    buffer_type: Any = sys.modules["pyopencl"].Buffer
+
+    class PooledBuffer(buffer_type):
+        def release(self) -> None:
+            _native.withdraw(self)
+            super().release()
+
+    return PooledBuffer
+
+
 def empty_resident(like: Array, shape: Shape, dtype: np.dtype, strides: Shape, nbytes: int) -> Array:
     if nbytes and like.allocator is None:
-        data, events = _native.take_buffer(like.queue, nbytes)
+        data, events = _native.take_buffer(like.queue, nbytes, _pooled_buffer_type)
     else:
         data, events = like.allocator(nbytes) if nbytes else None, []
     return _resident(like, shape, dtype, strides, data, 0, events)

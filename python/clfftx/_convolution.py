@@ -101,9 +101,16 @@ def _check_nested(one: Shape, other: Shape, axes: Shape) -> None:
         raise ValueError(f'with mode "valid", one of the shapes {one} and {other} must fit into the other')
 
 
+def _norm_bits(x: Array) -> float:
+    """On a device it is a bound, from the largest value."""
+    if is_resident(x):
+        return magnitude_bits(x) + math.log2(x.size) / 2
+    return math.log2(np.square(x, dtype=np.float64).sum() + 1) / 2
+
+
 def _check_exact(x: Array, y: Array) -> None:
-    room = _EXACT_BITS - math.log2(x.size * y.size) / 2
-    if 8 * (x.dtype.itemsize + y.dtype.itemsize) > room and magnitude_bits(x) + magnitude_bits(y) > room:
+    is_narrow = 8 * (x.dtype.itemsize + y.dtype.itemsize) + math.log2(x.size * y.size) / 2 <= _EXACT_BITS
+    if not is_narrow and _norm_bits(x) + _norm_bits(y) > _EXACT_BITS:
         raise NotImplementedError(
             'these integers are too large for an exact result by FFT; convert them to floats, or use method "fft"'
         )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arrays import Array, beside, empty, is_packed, is_resident, part, restrided, result_for
+from ._arrays import Array, Input, as_array, beside, empty, is_packed, is_resident, part, restrided, result_for
 from ._kernels import launch
 
 _UNWRAP = """
@@ -60,6 +60,12 @@ def converted(x: Array, dtype: DTypeLike, order: Sequence[int] | None = None, co
 
 def packed(x: Array, dtype: DTypeLike) -> Array:
     return x if x.dtype == dtype and is_packed(x) else converted(x, dtype)
+
+
+def on_host(x: Input) -> np.ndarray:
+    """For parameters, such as a window, and never for data. It waits for an array on a device."""
+    array = as_array(x)
+    return packed(array, array.dtype).get() if is_resident(array) else array
 
 
 def delivered(result: Array, out: Array | None) -> Array:
@@ -118,9 +124,7 @@ def median(to: Array, x: Array) -> None:
 
 
 def magnitude_bits(x: Array) -> int:
-    """The bits that the largest magnitude of these integers takes. On a device, it waits for them."""
-    if not is_resident(x):
-        return max(int(x.max()), -int(x.min())).bit_length()
+    """The bits that the largest magnitude of these integers on a device takes. It waits for them."""
     most = beside(x, np.zeros(1, np.int32))
     body = """
         int bits = 64 - clz((ulong)abs(x_re(0)));

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._arrays import Array, as_array, beside, broadcast, empty, is_resident, on_host, part, restrided
-from ._elementwise import clear, converted, copy, reflect
+from ._arrays import Array, as_array, beside, broadcast, empty, is_resident, part, restrided
+from ._elementwise import clear, converted, copy, on_host, reflect
 from ._recipe import Attachment, Code, Description, needs_double, number_type, operand, shared_job, stored_type
 from ._windows import named_window
 

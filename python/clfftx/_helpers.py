@@ -1,16 +1,21 @@
 """The functions of `clfftx.fft` that transform nothing."""
 
+import contextlib
 import functools
 import operator
+import os
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ._arguments import Integers, checked_axis, integers
+from ._arguments import Integers, check_unused, checked_axis, integers
 from ._arrays import Array, Input, as_array, is_resident
 from ._elementwise import rolled
 
 _LONGEST = 2**60
+_of_thread = threading.local()
 
 
 def _check_numpy(xp: Any, device: Any) -> None:
@@ -77,3 +82,20 @@ def next_fast_len(target: int, real: bool = False) -> int:
 def prev_fast_len(target: int, real: bool = False) -> int:
     """The greatest length up to `target` whose factors are at most 11, or 5 if `real`, as in SciPy."""
     return _smooth_neighbours(operator.index(target), bool(real))[0]
+
+
+def get_workers() -> int:
+    """What `set_workers` has set in this thread, or 1."""
+    return int(getattr(_of_thread, "workers", 1))
+
+
+@contextlib.contextmanager
+def set_workers(workers: int) -> Iterator[None]:
+    """Changes only what `get_workers` says, since the device does the work. A negative count starts from the cores'."""
+    workers, before = operator.index(workers), get_workers()
+    check_unused(workers, None)
+    _of_thread.workers = workers if workers > 0 else workers + 1 + (os.cpu_count() or 1)
+    try:
+        yield
+    finally:
+        _of_thread.workers = before

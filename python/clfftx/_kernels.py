@@ -1,5 +1,6 @@
 """Runs a few lines of OpenCL C for each element of PyOpenCL's arrays. Shapes and strides are arguments."""
 
+import contextlib
 import functools
 import math
 import struct
@@ -133,9 +134,13 @@ def launch(queue: Any, body: str, shape: Shape, line: int = 1, **arrays: Array) 
     cl = sys.modules["pyopencl"]
     group = min(_GROUP, kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, queue.device))
     wait_for, events = [event for x in arrays.values() for event in x.events], arrays["to"].events
-    awaited = len(events)
+    # Dropping the event of a transfer from the host would wait for it.
+    spent = {id(own) for own in wait_for if not isinstance(own, cl.NannyEvent) or own.command_execution_status <= 0}
     with _one_launch:
         for number, argument in enumerate(arguments):
             kernel.set_arg(number, argument)
-        done = cl.enqueue_nd_range_kernel(queue, kernel, (size + -size % group,), (group,), wait_for=wait_for)
-    events[:awaited] = [done]
+        events.append(cl.enqueue_nd_range_kernel(queue, kernel, (size + -size % group,), (group,), wait_for=wait_for))
+    # Another thread may be adding its own.
+    for own in [own for own in events if id(own) in spent]:
+        with contextlib.suppress(ValueError):
+            events.remove(own)

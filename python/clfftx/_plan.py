@@ -12,9 +12,9 @@ from numpy.typing import DTypeLike
 
 from . import _native, _segments
 from ._arguments import Integers, Norm, axes_and_lengths, checked_axes, filtered_length, integers
-from ._arrays import Array, DeviceArray, Input, Output, Shape, as_array, is_resident, on_host, replaced
+from ._arrays import Array, DeviceArray, Input, Output, Shape, as_array, is_resident, replaced
 from ._devices import find, get_device
-from ._elementwise import converted, packed
+from ._elementwise import converted, on_host, packed
 from ._recipe import Attachment, Code, Description, Job, Operand, Taps, needs_double, norm_scale, number_type
 from ._windows import WindowSpec, named_window
 

@@ -81,6 +81,8 @@ def spectrogram(
     if mode not in _MEASURES:
         raise ValueError(f"mode is {mode!r}, which is none of {list(_MEASURES)}")
     signal, axis = as_array(x), int(axis)
+    if signal.shape[checked_axis(axis, len(signal.shape))] == 0:
+        raise ValueError("the signal has no samples")
     if signal.size == 0:
         return np.empty(signal.shape), np.empty(signal.shape), result_for(signal, out, signal.shape, np.dtype(float))
     signal = moved(signal, checked_axis(axis, len(signal.shape)), -1)
@@ -154,6 +156,8 @@ def _scale(weights: np.ndarray, fs: float, scaling: str) -> float:
     """That of a bin, whose square is that of a power."""
     if scaling not in ("density", "spectrum"):
         raise ValueError(f'scaling is {scaling!r}, which is neither "density" nor "spectrum"')
+    if scaling == "density" and fs < 0:
+        raise ValueError(f"fs must be positive, not {fs}")
     return float(1 / (np.sqrt(fs * np.square(weights).sum()) if scaling == "density" else abs(weights.sum())))
 
 

@@ -76,7 +76,29 @@ def _runner(call: _Call, shape: Shape, dtype: np.dtype, axes: Shape, lengths: Sh
         raise RuntimeError("a DCT of type 1 needs two points")
     if not math.prod(shape):
         return lambda x, out: clear(result_for(x, out, result.shape, result.dtype), x)
-    return shared_job(description).__call__
+    job = shared_job(description)
+
+    def run(x: Array, out: Array | None) -> Array:
+        try:
+            return job(x, out)
+        except NotImplementedError:
+            if type(x) is not np.ndarray:
+                raise
+        return _unfused(description, x, out)
+
+    return run
+
+
+def _unfused(fused: Description, x: np.ndarray, out: Array | None) -> Array:
+    """For an array that exceeds the device. It goes in sweeps, which convert, pad and conjugate nothing."""
+    domain = "c2c" if fused.whole_spectrum else fused.domain
+    counts = (fused.lengths[0] // 2 + 1, *fused.lengths[1:]) if domain == "c2r" else fused.lengths
+    data = np.zeros(replaced(x.shape, fused.axes, counts), number_type(fused.double, domain[0] == "c"))
+    common = tuple(slice(min(both)) for both in zip(x.shape, data.shape, strict=True))
+    copy(data[common], x[common], conjugate=fused.input.function is not None)
+    input, output = operand(data.shape, data.dtype), operand(fused.output.shape, fused.output.dtype)
+    result = shared_job(fused._replace(domain=domain, whole_spectrum=False, input=input, output=output))(data, out)
+    return result if fused.output.function is None else np.conjugate(result, out=result)
 
 
 def _in_two_steps(call: _Call, axes: Shape, lengths: Shape) -> _Runner:

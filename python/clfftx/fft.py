@@ -10,20 +10,22 @@ waiting. Half and single precision give single; doubles and integers give double
 - `overwrite_x` and `workers` change nothing, and `plan` must be `None`.
 """
 
+from typing import SupportsIndex
+
 from ._arguments import Integers, Norm
 from ._arrays import Array, Input, Output
-from ._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
+from ._helpers import fftfreq, fftshift, get_workers, ifftshift, next_fast_len, prev_fast_len, rfftfreq, set_workers
 from ._transforms import along_axes, along_axis
 
 __all__ = [
     "fft", "fft2", "fftn", "ifft", "ifft2", "ifftn", "rfft", "rfft2", "rfftn", "irfft", "irfft2", "irfftn", "hfft",
     "hfft2", "hfftn", "ihfft", "ihfft2", "ihfftn", "dct", "dctn", "idct", "idctn", "dst", "dstn", "idst", "idstn",
-    "fftfreq", "rfftfreq", "fftshift", "ifftshift", "next_fast_len", "prev_fast_len",
+    "fftfreq", "rfftfreq", "fftshift", "ifftshift", "next_fast_len", "prev_fast_len", "get_workers", "set_workers",
 ]
 
 
 def fft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """The discrete Fourier transform, along one axis."""
@@ -47,7 +49,7 @@ def fftn(
 
 
 def ifft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """The inverse of `fft`, along one axis."""
@@ -71,7 +73,7 @@ def ifftn(
 
 
 def rfft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """The spectrum of real data, along one axis. It has n // 2 + 1 bins."""
@@ -95,7 +97,7 @@ def rfftn(
 
 
 def irfft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """Real data from the half spectrum of `rfft`, along one axis. `n` defaults to 2 (bins - 1)."""
@@ -119,7 +121,7 @@ def irfftn(
 
 
 def hfft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """The real spectrum of Hermitian data, along one axis. The input is its first n // 2 + 1 values."""
@@ -143,7 +145,7 @@ def hfftn(
 
 
 def ihfft(
-    x: Input, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, *, plan: None = None, out: Output | None = None,
 ) -> Array:
     """The inverse of `hfft`, along one axis."""
@@ -167,7 +169,7 @@ def ihfftn(
 
 
 def dct(
-    x: Input, type: int = 2, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
 ) -> Array:
     """The cosine transform of type 1 to 4, along one axis."""
@@ -183,7 +185,7 @@ def dctn(
 
 
 def idct(
-    x: Input, type: int = 2, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
 ) -> Array:
     """The inverse of `dct` of the same type, along one axis."""
@@ -199,7 +201,7 @@ def idctn(
 
 
 def dst(
-    x: Input, type: int = 2, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
 ) -> Array:
     """The sine transform of type 1 to 4, along one axis."""
@@ -215,7 +217,7 @@ def dstn(
 
 
 def idst(
-    x: Input, type: int = 2, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
     workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
 ) -> Array:
     """The inverse of `dst` of the same type, along one axis."""

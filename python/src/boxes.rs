@@ -7,10 +7,10 @@ use crate::errors::OrRaise;
 use crate::recipe::{named, KINDS};
 
 /// The start and the end along each axis, the contiguous one first, and then along the batch if there is one.
-pub type Ranges = Vec<(u64, u64)>;
+pub type Ranges = Vec<(usize, usize)>;
 
 pub fn array_box(ranges: Ranges) -> ArrayBox {
-    ranges.into_iter().map(|(start, end)| start..end).collect()
+    ArrayBox::new(&Vec::from_iter(ranges.into_iter().map(|(start, end)| start..end)))
 }
 
 #[derive(FromPyObject)]

@@ -14,13 +14,16 @@ pub struct Communicator {
     comm: Py<PyAny>,
     rank: usize,
     size: usize,
+    machine: String,
 }
 
 impl Communicator {
     /// The plan's own duplicate, which the caller frees.
     pub fn new(comm: &Bound<PyAny>) -> PyResult<Self> {
+        let mpi = comm.py().import("mpi4py.MPI")?;
         Ok(Self {
-            mpi: comm.py().import("mpi4py.MPI")?.into_any().unbind(),
+            machine: mpi.call_method0("Get_processor_name")?.extract()?,
+            mpi: mpi.into_any().unbind(),
             comm: comm.clone().unbind(),
             rank: comm.call_method0("Get_rank")?.extract()?,
             size: comm.call_method0("Get_size")?.extract()?,
@@ -75,6 +78,10 @@ impl Collectives for Communicator {
 
     fn size(&self) -> usize {
         self.size
+    }
+
+    fn machine(&self) -> Vec<u8> {
+        self.machine.clone().into()
     }
 
     fn is_running(&self) -> bool {

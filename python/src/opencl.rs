@@ -22,7 +22,7 @@ use crate::errors::{Error, OrRaise};
 /// One of PyOpenCL's classes. The package is imported only once a caller has given one of its objects.
 pub struct Class(&'static str, PyOnceLock<Py<PyType>>);
 
-pub static BUFFER: Class = Class("Buffer", PyOnceLock::new());
+pub static TRANSFER: Class = Class("NannyEvent", PyOnceLock::new());
 pub static EVENT: Class = Class("Event", PyOnceLock::new());
 pub static MEMORY: Class = Class("MemoryObjectHolder", PyOnceLock::new());
 pub static QUEUE: Class = Class("CommandQueue", PyOnceLock::new());

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::fork::{enter_driver, has_lost_driver};
-use crate::opencl::{Handle, BUFFER, EVENT, MEMORY, QUEUE};
+use crate::opencl::{Handle, EVENT, MEMORY, QUEUE};
 
 const MOST_BUFFERS: usize = 32;
 /// The pool holds at most this fraction of a device's memory.
@@ -52,9 +52,14 @@ fn take_out(is_wanted: impl Fn(&Pooled) -> bool) -> Option<Pooled> {
     pool.iter().position(is_wanted).map(|at| pool.remove(at))
 }
 
-/// A buffer for use on this queue, and the list that its array must keep its events in.
+/// A buffer for use on this queue, and the list that its array must keep its events in. `buffer_type` gives a class of
+/// buffers whose `release` first calls `withdraw`.
 #[pyfunction]
-pub fn take_buffer<'py>(queue: &Bound<'py, PyAny>, bytes: u64) -> PyResult<(Py<PyAny>, Bound<'py, PyList>)> {
+pub fn take_buffer<'py>(
+    queue: &Bound<'py, PyAny>,
+    bytes: u64,
+    buffer_type: &Bound<'py, PyAny>,
+) -> PyResult<(Py<PyAny>, Bound<'py, PyList>)> {
     enter_driver()?;
     let (py, handle) = (queue.py(), QUEUE.handle(queue)?);
     let events = PyList::empty(py);
@@ -65,7 +70,8 @@ pub fn take_buffer<'py>(queue: &Bound<'py, PyAny>, bytes: u64) -> PyResult<(Py<P
         pool().push(own);
         return Ok((object, events));
     }
-    let object = BUFFER.get(py)?.call1((queue.getattr(intern!(py, "context"))?, CL_MEM_READ_WRITE, bytes))?;
+    let object =
+        buffer_type.call0()?.call1((queue.getattr(intern!(py, "context"))?, CL_MEM_READ_WRITE, bytes))?;
     let room = handle.device_of_queue()?.memory_of_device()? / MEMORY_SHARE;
     if bytes <= room && handle.is_in_order()? {
         let (buffer, events) = (MEMORY.handle(&object)?, events.clone().unbind());
@@ -83,6 +89,13 @@ fn add(new: Pooled, room: u64) -> Vec<Pooled> {
         |kept: &[Pooled]| kept.len() <= MOST_BUFFERS && kept.iter().map(|own| own.bytes).sum::<u64>() <= room;
     let excess = (0..pool.len()).take_while(|&first| !fits(&pool[first..])).count();
     pool.drain(..excess).collect()
+}
+
+#[pyfunction]
+pub fn withdraw(buffer: &Bound<PyAny>) {
+    if !has_lost_driver() {
+        take_out(|own| own.object.is(buffer));
+    }
 }
 
 pub fn withdraw_if_foreign(buffer: Handle, queue: Handle) {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::layout::Stop;
-use crate::opencl::{borrowed, Handle, EVENT, MEMORY};
+use crate::opencl::{borrowed, Handle, EVENT, MEMORY, TRANSFER};
 use crate::pool;
 use crate::recipe::Side;
 
@@ -67,10 +67,19 @@ impl<'py> Borrowed<'py> {
     /// Makes the job's event the output's, in place of those that the job waits for.
     pub fn record(&self, output: &Bound<'py, PyAny>, done: &Bound<'py, PyAny>) -> PyResult<()> {
         let events = events_of(output)?;
-        let is_awaited = |event: &Bound<PyAny>| self.owners.iter().any(|owner| owner.is(event));
-        events.del_slice(0, events.iter().take_while(is_awaited).count())?;
+        let transfer = TRANSFER.get(output.py())?;
+        // Dropping the event of a transfer from the host would wait for it, with the interpreter locked.
+        let is_spent = |event: &Bound<PyAny>| {
+            self.owners.iter().any(|owner| owner.is(event))
+                && (!event.get_type().is(transfer) || is_complete(event))
+        };
+        events.del_slice(0, events.iter().take_while(is_spent).count())?;
         events.append(done)
     }
+}
+
+fn is_complete(event: &Bound<PyAny>) -> bool {
+    event.getattr("command_execution_status").and_then(|status| status.le(0)).unwrap_or(false)
 }
 
 fn events_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {

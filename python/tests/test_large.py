@@ -35,6 +35,13 @@ def test_the_functions_keep_to_the_budget(monkeypatch):
         clfftx.fft.fft(np.zeros(4099, "c8"))
 
 
+@pytest.mark.parametrize("name, dtype", [("hfft2", "c8"), ("ifft2", "f2")])
+def test_padding_and_conjugating_beyond_the_budget(monkeypatch, name, dtype):
+    monkeypatch.setenv("CLFFTX_MEMORY_BUDGET", "16K")
+    x = draw.values((50, 70), dtype)[::-1]
+    assert_close(getattr(clfftx.fft, name)(x, (64, 64)), getattr(scipy.fft, name)(x, (64, 64)))
+
+
 def test_one_real_axis_in_segments(queue):
     x = draw.values(60, "f4")
     plan = clfftx.Plan(x.shape, x.dtype, device=queue)

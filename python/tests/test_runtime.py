@@ -98,6 +98,30 @@ def test_a_result_that_another_queue_reads_is_not_overwritten(queue):
     assert not any(get(each).any() for each in others)
 
 
+def test_a_result_may_be_released(queue):
+    x = put(queue, X)
+    for _ in range(3):
+        bins = fft(x)
+        assert_close(bins, BINS)
+        bins.data.release()
+
+
+def test_a_pending_upload_is_not_waited_for(queue):
+    x, out = put(queue, X), cl.array.empty(queue, 8, "c8")
+    get(fft(x, out=out))
+    gate = cl.UserEvent(queue.context)
+    out.add_event(cl.enqueue_copy(queue, out.data, X, wait_for=[gate], is_blocking=False))
+    fft(x, out=out)
+    gate.set_status(COMPLETE)
+    assert_close(out, BINS)
+
+
+def test_workers_are_only_remembered():
+    with clfftx.fft.set_workers(-1), scipy.fft.set_workers(-1):
+        assert clfftx.fft.get_workers() == scipy.fft.get_workers()
+    assert clfftx.fft.get_workers() == 1
+
+
 def test_an_arrays_allocator_makes_its_result(queue):
     pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
     bins = fft(cl.array.to_device(queue, X, allocator=pool))
@@ -165,6 +189,9 @@ def test_use_after_a_fork_raises():
             assert os.wait()[1] == 0
         x = numpy.ones(8, "c8")
         in_child(lambda: clfftx.fft.fft(x)[0].real)
+        import pyopencl
+        in_child(lambda: clfftx.fft.fft(x))
+        del sys.modules["pyopencl"]
         plan = clfftx.Plan(8, "c8")
         plan.forward(x)
         for action in (lambda: clfftx.fft.fft(x), lambda: plan.forward(x), plan.describe, clfftx.devices):
@@ -172,7 +199,7 @@ def test_use_after_a_fork_raises():
         print(plan.forward(x)[0].real)
     """
     status, output = run("-c", program)
-    assert (status, output.count("8.0\n"), output.count("refused: this process was forked")) == (0, 2, 4), output
+    assert (status, output.count("8.0\n"), output.count("refused: this process was forked")) == (0, 2, 5), output
 
 
 def test_choosing_a_device():
