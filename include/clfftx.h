@@ -87,6 +87,7 @@ CLFFTAPI clfftStatus clfftxGetFastLength(clfftPlanHandle plan, size_t least, siz
  * order: summed with an output distance of 0, and overlap-added with a multiple
  * of an axis's stride. Decibels are those of the summed power. */
 #define CLFFTX_SUM_BATCH 0x4u
+/* 0x100 and 0x200 belong to clfftx_mpi.h. */
 
 CLFFTAPI clfftStatus clfftxSetPlanOptions(clfftPlanHandle plan, size_t options);
 CLFFTAPI clfftStatus clfftxGetPlanOptions(clfftPlanHandle plan, size_t *options);
@@ -388,8 +389,9 @@ CLFFTAPI clfftStatus clfftxGetPlanMemoryBudget(clfftPlanHandle plan, cl_ulong *b
  * distances, and refuse other settings. */
 
 /* A part of an array, stored packed: a range of indices along each axis, and
- * after the last axis one along the batch. On a Hermitian side the halved axis
- * has length/2 + 1 indices. A box with a count of 0 is empty. */
+ * after the last axis one along the batch, which is read only if its size
+ * exceeds 1. On a Hermitian side the halved axis has length/2 + 1 indices. A box
+ * with a count of 0 is empty. */
 typedef struct clfftxBox_ {
     size_t size;
     size_t start[CLFFTX_MAX_AXES + 1];

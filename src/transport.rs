@@ -1,6 +1,4 @@
-//! What the MPI library builds on. It is no part of the stable interface.
+//! What the MPI library and the Python package build on. Only `Settings` is stable, as `clfftx_mpi::Settings`.
 
 pub use crate::api::ranks::{refusal, Arrays, Collectives, Part, Place, RankPlan, Runs, Settings};
-pub use crate::api::{Ends, Steps};
-pub use crate::runtime::cl::{copy_rect, marker, Event, Handle, OwnQueue, Pinned};
-pub use crate::split::{Piece, Rect, Split, Step, Store};
+pub use crate::runtime::cl::Handle;

@@ -42,8 +42,8 @@ typedef struct clfftxMpiSettings_ {
     clfftxKind kinds[CLFFTX_MAX_AXES];
     clfftPrecision precision;
     size_t options; /* CLFFTX_MPI_REAL, CLFFTX_MPI_IN_PLACE, CLFFTX_ORTHONORMAL */
-    /* So many arrays. Entry axisCount of each box is then its range of them.
-     * 0: one array, and that entry is ignored. */
+    /* So many arrays; 0 stands for 1. With several, entry axisCount of each box
+     * is its range of them. */
     size_t batchSize;
     /* 0: the default, with which backward undoes forward. */
     double forwardScale;

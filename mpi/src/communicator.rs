@@ -18,6 +18,7 @@ unsafe extern "C" {
     fn clfftx_mpi_end();
     fn clfftx_mpi_world() -> c_int;
     fn clfftx_mpi_locate(communicator: c_int, rank: &mut c_int, size: &mut c_int) -> c_int;
+    fn clfftx_mpi_machine(name: *mut u8, capacity: c_int) -> c_int;
     fn clfftx_mpi_duplicate(communicator: c_int) -> c_int;
     fn clfftx_mpi_free(communicator: c_int);
     fn clfftx_mpi_gather(communicator: c_int, own: *const u8, bytes: c_int, all: *mut u8);
@@ -129,6 +130,13 @@ impl Collectives for Duplicate {
 
     fn size(&self) -> usize {
         self.0.size as usize
+    }
+
+    fn machine(&self) -> Vec<u8> {
+        let mut name = [0; 256];
+        // SAFETY: MPI runs, and the name has that capacity.
+        let length = unsafe { clfftx_mpi_machine(name.as_mut_ptr(), name.len() as c_int) };
+        name[..length as usize].to_vec()
     }
 
     fn is_running(&self) -> bool {

@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* One message for each rank: counts[rank] runs of bytes, whose offsets and lengths follow one another. */
 typedef struct Runs {
@@ -40,6 +41,16 @@ int clfftx_mpi_locate(int communicator, int *rank, int *size) {
     int is_inter;
     if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter) return 0;
     return MPI_Comm_rank(comm, rank) == MPI_SUCCESS && MPI_Comm_size(comm, size) == MPI_SUCCESS;
+}
+
+/* Returns the bytes of the name, of which there are at most `capacity`. */
+int clfftx_mpi_machine(char *name, int capacity) {
+    char whole[MPI_MAX_PROCESSOR_NAME];
+    int length = 0;
+    MPI_Get_processor_name(whole, &length);
+    if (length > capacity) length = capacity;
+    memcpy(name, whole, length);
+    return length;
 }
 
 /* A rank whose MPI fails cannot tell the others, so from here on that ends the job. */

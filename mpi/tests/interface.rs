@@ -9,7 +9,7 @@ use clfftx_mpi::{Mpi, Plan, Settings};
 
 const SIDE: usize = 9;
 
-fn filled(part: &ArrayBox, value: impl Fn(u64, u64) -> Complex<f32>) -> Vec<Complex<f32>> {
+fn filled(part: &ArrayBox, value: impl Fn(usize, usize) -> Complex<f32>) -> Vec<Complex<f32>> {
     let (columns, rows, value) = (&part.ranges()[0], &part.ranges()[1], &value);
     rows.clone().flat_map(|y| columns.clone().map(move |x| value(x, y))).collect()
 }

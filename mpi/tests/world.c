@@ -113,7 +113,7 @@ void set_grid(Case *own, int side, const char *grid) {
 }
 
 static size_t dim_count(const Case *own) {
-    return own->settings.axisCount + (own->settings.batchSize > 0);
+    return own->settings.axisCount + (own->settings.batchSize > 1);
 }
 
 static size_t box_count(const Case *own, int side) {

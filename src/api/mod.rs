@@ -28,6 +28,5 @@ pub use job::{Data, Job};
 pub use lengths::fast_length;
 pub use plan::{check_device, Plan};
 pub use split_plan::SplitPlan;
-pub use steps::{Ends, Steps};
 pub use timing::Timing;
 pub use tuner::Tuner;

@@ -249,13 +249,19 @@ impl Course {
         let far = links.iter().filter(|link| link.pinned.is_some()).count();
         let copiers = Threads((copying_threads() / far.max(1)).max(1));
         Threads(far + 1).try_for_each(links.iter_mut(), |&mut Link { from, to, ref mut pinned }| {
+            let mut copies = vec![];
             for (chunk, done) in done.iter().map(|done| &done[from]).enumerate() {
                 let Some(Piece { source, target }) = split.piece(stage, chunk, from, to) else { continue };
                 let (read, written) =
                     (steps[from].buffer(&ends[from], source.0), steps[to].buffer(&ends[to], target.0));
                 let (after, receiving) = (done.as_ref().map(Event::handle), parts[to].receiving.handle());
                 let Some([sent, received]) = pinned else {
-                    copy_rect(receiving, (read, &source.1), (written, &target.1), after.as_slice())?;
+                    copies.push(copy_rect(
+                        receiving,
+                        (read, &source.1),
+                        (written, &target.1),
+                        after.as_slice(),
+                    )?);
                     continue;
                 };
                 sent.download(parts[from].sending.handle(), read, &source.1, 0, after.as_slice())?;
@@ -266,8 +272,11 @@ impl Course {
                 Threads(bytes.div_ceil(share)).for_each(pairs, |(to, from)| to.copy_from_slice(from));
                 received.upload(receiving, 0, written, &target.1, &[])?;
             }
-            pinned.iter_mut().try_for_each(|[_, received]| received.bytes().map(drop))
-        })
+            pinned.iter_mut().try_for_each(|[_, received]| received.bytes().map(drop))?;
+            copies.iter().try_for_each(Event::wait)
+        })?;
+        // A queue finishes without an error although one of its commands has failed.
+        done.iter().flatten().flatten().try_for_each(Event::wait)
     }
 }
 

@@ -25,6 +25,11 @@ fn budget(site: &Site) -> Result<u64> {
     Ok(site.options.budget()?.map_or(memory / 4 * 3, |bytes| bytes.min(memory)))
 }
 
+/// Several sites may be one device.
+fn share_of_budget(site: &Site, sites: &[Site]) -> Result<u64> {
+    Ok(budget(site)? / sites.iter().filter(|other| other.target.device == site.target.device).count() as u64)
+}
+
 impl Plan {
     /// `None` if the data goes whole to the first of the `sites`, which is the plan's own.
     pub(super) fn way(&self, sites: &[Site], direction: Direction, is_in_place: bool) -> Result<Option<Way>> {
@@ -45,7 +50,9 @@ impl Plan {
         if fits_whole && !gains {
             return Ok(None);
         }
-        let least = sites.iter().try_fold(u64::MAX, |least, site| budget(site).map(|own| own.min(least)))?;
+        let least = sites
+            .iter()
+            .try_fold(u64::MAX, |least, site| share_of_budget(site, sites).map(|own| own.min(least)))?;
         let usual =
             (larger / WANTED_CHUNKS).clamp(CHUNK_BYTES[0], CHUNK_BYTES[1]).min(larger / sites.len() as u64);
         let sizes = || {
@@ -112,7 +119,8 @@ fn with_slots(sweeps: Sweeps, sites: &[Site]) -> Result<Option<Way>> {
     shapes.dedup();
     let mut counts = vec![];
     for site in sites {
-        if slots(site, budget(site)?, bytes, 0) == 0 {
+        let room = share_of_budget(site, sites)?;
+        if slots(site, room, bytes, 0) == 0 {
             return Ok(None);
         }
         let mut held = 0u64;
@@ -120,7 +128,7 @@ fn with_slots(sweeps: Sweeps, sites: &[Site]) -> Result<Option<Way>> {
             held =
                 held.saturating_add(Plan::at(site, transform)?.held_bytes(*is_in_place).unwrap_or(u64::MAX));
         }
-        counts.push(slots(site, budget(site)?, bytes, held).min(wanted) as usize);
+        counts.push(slots(site, room, bytes, held).min(wanted) as usize);
     }
     Ok((!counts.contains(&0)).then(|| Arc::new((sweeps, counts))))
 }

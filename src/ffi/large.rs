@@ -135,9 +135,10 @@ pub fn transform_boxes(
     registry::with(handle, |plan| {
         let (queues, direction) = (queue_list(count, &queues)?, plan.settings().direction(direction)?);
         let transform = plan.transform()?.without_strides();
+        let dims = transform.lengths.len() + usize::from(transform.batch > 1);
         let read = |boxes: &In<clfftxBox>, name| {
             boxes.check_sizes(count, name)?;
-            Ok(Vec::from_iter(boxes.slice(count, name)?.iter().map(|own| own.typed(transform.lengths.len()))))
+            Ok(Vec::from_iter(boxes.slice(count, name)?.iter().map(|own| own.typed(dims))))
         };
         let boxes: [Result<Vec<ArrayBox>>; 2] =
             [read(&input_boxes, "an input box"), read(&output_boxes, "an output box")];
@@ -160,14 +161,14 @@ impl clfftxBox {
         let range = |dim: usize| own.ranges().get(dim).cloned().unwrap_or(0..0);
         Self {
             size: size_of::<Self>(),
-            start: std::array::from_fn(|dim| range(dim).start as usize),
-            count: std::array::from_fn(|dim| (range(dim).end - range(dim).start) as usize),
+            start: std::array::from_fn(|dim| range(dim).start),
+            count: std::array::from_fn(|dim| range(dim).len()),
         }
     }
 
-    fn typed(&self, rank: usize) -> ArrayBox {
+    fn typed(&self, dims: usize) -> ArrayBox {
         let range =
             |(&start, &count): (&usize, &usize)| start as u64..(start as u64).saturating_add(count as u64);
-        self.start.iter().zip(&self.count).take(rank + 1).map(range).collect()
+        self.start.iter().zip(&self.count).take(dims).map(range).collect()
     }
 }

@@ -13,15 +13,15 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub struct Alarm {
-    pending: Option<PendingWord>,
+    pending: Vec<PendingWord>,
     last_read: Option<Instant>,
 }
 
 impl Alarm {
     /// For use once a transform is queued. A read that fails is left to a later one.
     pub fn watch(&mut self, queue: Queue, counters: &Buffer, after: Option<&Event>) {
-        if self.pending.is_none() && self.last_read.is_none_or(|last| last.elapsed() > PAUSE) {
-            self.pending = queue.read_word_later(counters, ALARM_WORD, after).ok();
+        if self.last_read.is_none_or(|last| self.pending.is_empty() && last.elapsed() > PAUSE) {
+            self.pending.extend(queue.read_word_later(counters, ALARM_WORD, after).ok());
             self.last_read = Some(Instant::now());
         }
     }
@@ -31,8 +31,7 @@ impl Alarm {
     }
 
     pub fn has_rung(&mut self) -> bool {
-        self.pending
-            .take_if(|read| read.is_over())
-            .is_some_and(|read| read.value().is_some_and(|word| word != 0))
+        let over = self.pending.extract_if(.., |read| read.is_over());
+        over.filter(|read| read.value().is_some_and(|word| word != 0)).count() > 0
     }
 }

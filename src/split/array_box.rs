@@ -22,8 +22,9 @@ impl ArrayBox {
     }
 
     /// Its indices along each axis, and along the batch if it has a range for that.
-    pub fn ranges(&self) -> &[Range<u64>] {
-        &self.0
+    pub fn ranges(&self) -> Vec<Range<usize>> {
+        let index = |wide: u64| usize::try_from(wide).unwrap_or(usize::MAX);
+        self.0.iter().map(|range| index(range.start)..index(range.end)).collect()
     }
 
     /// The product of the ranges' lengths.

@@ -128,7 +128,7 @@ impl Split {
         (0..self.stages()).filter(|&stage| self.has_exchange(stage)).count()
     }
 
-    /// Only the last stage may have none.
+    /// Whether its data changes hands.
     pub fn has_exchange(&self, stage: usize) -> bool {
         self.stages[stage].received.is_some()
     }
@@ -209,7 +209,7 @@ fn stages(plain: &Plain, stops: &[Stop], chunks: usize) -> Vec<Stage> {
     };
     let (mut stages, mut source) = (vec![], at(&stops[0], Role::Input, Store::Input, &natural));
     for (number, stop) in stops.iter().enumerate() {
-        let axes = stop.axes.clone();
+        let mut axes = stop.axes.clone();
         let Some(next) = stops.get(number + 1) else {
             let target = at(stop, Role::Output, Store::Output, &natural);
             stages.extend((!axes.is_empty()).then_some(Stage {
@@ -233,9 +233,11 @@ fn stages(plain: &Plain, stops: &[Stop], chunks: usize) -> Vec<Stage> {
         let target = at(stop, Role::Output, store, &order);
         let store = if next.axes.is_empty() { Store::Output } else { other_than(&[source.store, store]) };
         let received = at(next, Role::Input, store, &order);
-        // In place, an early chunk's pieces would overwrite a later chunk's input.
-        let chunks =
-            if plain.in_place && source.store == Store::Input && store == Store::Output { 1 } else { chunks };
+        // In place, a piece may arrive only when its receiver has read all of its own input.
+        if plain.in_place && source.store == Store::Input && store == Store::Output {
+            let (axes, source) = (std::mem::take(&mut axes), std::mem::replace(&mut source, target.clone()));
+            stages.push(Stage { axes, source, target: target.clone(), received: None, chunks: 1 });
+        }
         stages.push(Stage { axes, source, target, received: Some(received.clone()), chunks });
         source = received;
     }

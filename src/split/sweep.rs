@@ -123,7 +123,7 @@ impl AxesSweep {
         let Some(digit) = self.digit else { return (transform, chunk) };
 
         let (length, rows) = (self.plain.lengths[self.axes[0]], own.count(self.axes[0]));
-        let (columns, first, count) = (length / rows, own.ranges()[last].start, own.count(last));
+        let (columns, first, count) = (length / rows, own.0[last].start, own.count(last));
         transform.lengths = vec![rows];
         if let Some(role) = self.halved {
             let bins = length / 2 + 1;

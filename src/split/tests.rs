@@ -153,6 +153,9 @@ fn run(split: &Split, inputs: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
                 continue;
             };
             assert_ne!(target.0, Store::Input);
+            // A sender does not wait for its receiver's step.
+            let mut arriving = (0..count).filter_map(|from| split.piece(stage, chunk, from, part));
+            assert!(arriving.all(|piece| ![source.0, target.0].map(index).contains(&index(piece.target.0))));
             let input = own[index(source.0)].clone();
             compute(&transform, direction, (&input, source.1), (&mut own[index(target.0)], target.1));
         }

@@ -121,7 +121,7 @@ impl CSettings {
 
     /// For settings that give a transform.
     pub fn array_box(&self, given: &CBox) -> ArrayBox {
-        let ranges = given.start.iter().zip(given.count).take(self.axes + usize::from(self.batch > 0));
+        let ranges = given.start.iter().zip(given.count).take(self.axes + usize::from(self.batch > 1));
         ranges.map(|(&start, count)| start as u64..(start as u64).saturating_add(count as u64)).collect()
     }
 }
@@ -130,7 +130,7 @@ impl CBox {
     pub fn of(given: &ArrayBox) -> Self {
         let mut own = Self { size: size_of::<Self>(), ..Self::default() };
         for (dim, range) in given.ranges().iter().enumerate() {
-            (own.start[dim], own.count[dim]) = (range.start as usize, (range.end - range.start) as usize);
+            (own.start[dim], own.count[dim]) = (range.start, range.len());
         }
         own
     }

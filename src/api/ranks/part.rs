@@ -51,14 +51,14 @@ pub enum Place {
 }
 
 impl Place {
-    pub(super) fn queue(&self, rank: usize) -> Result<OwnQueue> {
+    pub(super) fn queue(&self, local_rank: usize) -> Result<OwnQueue> {
         let device = match self {
             Self::Queue(queue) => return OwnQueue::beside(*queue),
             Self::Device(device) => device.clone(),
             Self::Anywhere => {
                 let (best, mut alike) = (Device::from_env()?, Device::matching_env()?);
                 alike.retain(|device| device.name() == best.name());
-                alike.swap_remove(rank % alike.len())
+                alike.swap_remove(local_rank % alike.len())
             }
         };
         OwnQueue::in_order(&device.share()?.context, device.handle())
@@ -130,7 +130,7 @@ fn check_same(team: &Team, terms: &[(&str, String)]) -> Result<()> {
 fn gather_box(team: &Team, own: &ArrayBox) -> Result<Vec<ArrayBox>> {
     let count = own.ranges().len();
     ensure!((1..=MAX_AXES + 1).contains(&count), INVALID_ARG_VALUE, "a box has {count} ranges");
-    let ends = own.ranges().iter().flat_map(|range| [range.start, range.end]);
+    let ends = own.ranges().into_iter().flat_map(|range| [range.start as u64, range.end as u64]);
     let all = team.gather(&ends.flat_map(u64::to_le_bytes).collect::<Vec<_>>())?;
     let range =
         |ends: &[[u8; 8]]| Range { start: u64::from_le_bytes(ends[0]), end: u64::from_le_bytes(ends[1]) };

@@ -33,7 +33,7 @@ impl RankPlan {
             let schedule = |direction| Schedule::new(team, &part, direction, &boxes);
             let schedules = [schedule(Direction::Forward)?, schedule(Direction::Backward)?];
             let (rank, options) = (team.rank(), part.settings.options);
-            let engine = Engine::new(part.place.queue(rank)?, &schedules, rank, &options)?;
+            let engine = Engine::new(part.place.queue(team.local_rank()?)?, &schedules, rank, &options)?;
             Ok(Work { plain: part.transform.plain()?, schedules, engine, options })
         })?;
         Ok(Self { work, collectives })

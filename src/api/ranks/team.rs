@@ -19,6 +19,9 @@ pub trait Collectives: Send + Sync {
 
     fn size(&self) -> usize;
 
+    /// The same for the ranks of one machine.
+    fn machine(&self) -> Vec<u8>;
+
     /// False once the transport has been shut down. Nothing else is then called.
     fn is_running(&self) -> bool;
 
@@ -77,6 +80,12 @@ impl<'a> Team<'a> {
 
     pub fn rank(&self) -> usize {
         self.collectives.rank()
+    }
+
+    /// This rank's number among those of its machine.
+    pub fn local_rank(&self) -> Result<usize> {
+        let own = self.collectives.machine();
+        Ok(self.gather(&own)?.iter().take(self.rank()).filter(|&other| *other == own).count())
     }
 
     /// Fails if any rank has.
