@@ -116,7 +116,7 @@ TEST_TARGETS = test-rust test-crate test-demo
 -include bench/weights/weights.mk bench/tuning/tuning.mk bench/large/large.mk python/python.mk mpi/mpi.mk
 
 test-rust:
-	$(CARGO) test --workspace
+	$(CARGO) test
 
 test-crate:
 	packaging/tests/crate.sh "$(abspath $(CARGO_TARGET_DIR))"

@@ -42,7 +42,8 @@ install_packages() {
     say "installing$missing"
     $as_root apt-get update -qq || say "some package lists could not be updated"
     # shellcheck disable=SC2086 # One word for each package.
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        -o DPkg::Lock::Timeout=900 $missing
 }
 
 # A registered driver is not enough: its hardware may be absent.

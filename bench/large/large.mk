@@ -13,4 +13,4 @@ bench-large: build/bench/large
 	$< $(LARGE_FLAGS)
 
 test-large-random:
-	CLFFTX_SPLIT_SEEDS=$(SEEDS) $(CARGO) test --workspace --lib api::tests -- --ignored
+	CLFFTX_SPLIT_SEEDS=$(SEEDS) $(CARGO) test --lib api::tests -- --ignored

@@ -17,7 +17,7 @@ oclgrind = $(OCLGRIND) --data-races --build-options "-cl-opt-disable $(1)"
 SMALL_DEVICE = $(call oclgrind) --local-mem-size 16384 --max-wgsize 64
 
 test-kernels-cpu: $(KERNEL_TESTS)
-	$< $(SMALL_KERNEL_CASES) --profile cpu
+	$< $(call kernel_cases,families layouts callbacks) --profile cpu
 
 test-kernels-gpu: $(KERNEL_TESTS)
 	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals trailing) --profile gpu
@@ -33,10 +33,11 @@ test-kernels-small-device: $(KERNEL_TESTS)
 	$(call oclgrind,-cl-ext=-cl_khr_fp64) --disable-pch --local-mem-size 16384 --max-wgsize 1 \
 	    $< $(call kernel_cases,families) --profile gpu,fp64=0
 
-# What `make test` has no time for. It runs these cases in the other shapes.
+# What `make test` has no time for. It runs these lists in other shapes.
 .PHONY: test-kernels-slow
-test-kernels-slow: $(KERNEL_TESTS)
-	$< $(call kernel_cases,signals) --profile cpu
+test-kernels-slow: $(KERNEL_TESTS) test-plain-challengers
+	$< $(call kernel_cases,extensions signals) --profile cpu
+	$< --random 100 --seed 1 --max-points 4000
 	$(SMALL_DEVICE) $< $(call kernel_cases,layouts extensions) --profile gpu
 
 TEST_PROGRAMS += $(KERNEL_TESTS)

@@ -28,7 +28,8 @@ MULTIARCH = $(PROCESSOR:i686=i386)-linux-gnu
 CROSS_FLAGS = -O1 $(WARNINGS) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I$(PACKAGE)/include -I$(OPENCL_HEADERS) \
     -Ic_tests/support $(SYSTEM_FLAGS)
 CROSS_SUPPORT = cases device job dft_plain fixture spy
-CROSS_PROGRAMS = opening callers pfn_table consumer bad_input concurrency faults lifetime patterns planning sequences
+CROSS_PROGRAMS = opening callers pfn_table consumer bad_input concurrency faults lifetime patterns planning sequences \
+    signals verify
 
 ifeq ($(SYSTEM),windows)
 OPENCL = $(DEBIAN)/usr/lib/$(MULTIARCH)/wine/$(PROCESSOR:i686=i386)-windows/opencl.dll

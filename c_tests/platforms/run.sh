@@ -134,7 +134,7 @@ windows-*)
 linux-i686) cases setup_layouts && cases disk_cache ;;
 linux-*) cases disk_cache ;;
 esac
-for program in concurrency faults lifetime planning sequences; do cases $program; done
+for program in concurrency faults lifetime planning sequences signals verify; do cases $program; done
 # OpenCV's patterns need clSetEventCallback, which Wine 8 lacks.
 # shellcheck disable=SC2086 # Several words.
 cases patterns ${WINE:+gpyfft gpyfft_sub_buffers gpyfft_short_lived_callback_text arrayfire ufo_filters gromacs adda \
