@@ -123,7 +123,7 @@ static double bare_transfers(size_t bytes) {
     cl_command_queue other = clCreateCommandQueue(device.context, device.id, 0, NULL);
     cl_mem buffers[4];
     void *hosts[2];
-    double seconds = 0;
+    double seconds = 0, pageable = 0;
     for (int b = 0; b < 2; b++) {
         buffers[b] = make_buffer(&device, bytes, NULL);
         buffers[2 + b] = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
@@ -136,11 +136,17 @@ static double bare_transfers(size_t bytes) {
         CHECK_CL(clFlush(device.queue));
         CHECK_CL(clEnqueueReadBuffer(other, buffers[1], CL_TRUE, 0, bytes, hosts[1], 0, NULL, NULL));
     });
+    FASTEST(pageable, {
+        CHECK_CL(clEnqueueWriteBuffer(device.queue, buffers[0], CL_FALSE, 0, bytes, input, 0, NULL, NULL));
+        CHECK_CL(clFlush(device.queue));
+        CHECK_CL(clEnqueueReadBuffer(other, buffers[1], CL_TRUE, 0, bytes, output, 0, NULL, NULL));
+    });
     for (int b = 0; b < 2; b++) CHECK_CL(clEnqueueUnmapMemObject(other, buffers[2 + b], hosts[b], 0, NULL, NULL));
     CHECK_CL(clFinish(other));
     CHECK_CL(clReleaseCommandQueue(other));
     release(buffers, 4);
-    printf("bare      %.1f GB/s each way\n", bytes / seconds / 1e9);
+    printf("bare      %.1f GB/s each way from pinned memory, and %.1f from the arrays themselves\n", bytes / seconds / 1e9,
+           bytes / pageable / 1e9);
     return seconds / bytes;
 }
 
