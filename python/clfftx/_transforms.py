@@ -76,7 +76,7 @@ def _runner(call: _Call, shape: Shape, dtype: np.dtype, axes: Shape, lengths: Sh
         raise RuntimeError("a DCT of type 1 needs two points")
     if not math.prod(shape):
         return lambda x, out: clear(result_for(x, out, result.shape, result.dtype), x)
-    job = shared_job(description)
+    job = shared_job(description).__call__
 
     def run(x: Array, out: Array | None) -> Array:
         try:

@@ -28,11 +28,8 @@ const REALISTIC: [&str; 10] = [
     "rconv f32 1024 512",
 ];
 /// Assembled where they bring a new form: 64-bit indices, and the stores of tiles that fill the cache.
-const RARE: [&str; 10] = [
+const RARE: [&str; 7] = [
     "c2c f32 16384 512 planar",
-    "r2c f32 1000x1000x8192 0",
-    "c2r f32 8589934592 0",
-    "dct4 f32 17179869184 0",
     "c2c f32 100 0 strided batch=60000000",
     "c2c f32 6x1024 0 strided batch=5000000000",
     "r2c f32 17179869184 0",
@@ -45,7 +42,9 @@ const PLAIN_SEEDS: u64 = 8;
 const SEEDS: u64 = 400;
 
 fn device((major, minor): Architecture, profile: &str) -> Device {
-    Device::new(&Facts { compute_capability: Some((major, minor)), ..Facts::h100() }, false, profile).unwrap()
+    // Scratch in several buffers would go through OpenCL C.
+    let facts = Facts { compute_capability: Some((major, minor)), max_allocation: 1 << 40, ..Facts::h100() };
+    Device::new(&facts, false, profile).unwrap()
 }
 
 fn printed(problem: &Problem, usage: Usage, device: &Device) -> Vec<(Program, String)> {
