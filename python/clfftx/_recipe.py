@@ -90,8 +90,11 @@ class Job:
         else:
             place = x.queue
             out = empty_resident(x, *self._result) if out is None else result_for(x, out, *self._result[:2])
-        target = out
+        target, tries = out, 0
         while unsuitable := self.plans.run(self.recipe, place, x, target, attached):
+            # Each array for its own sake, and then both for their loops'.
+            if (tries := tries + 1) > 3:
+                raise NotImplementedError(f"no copy of the {unsuitable} has a layout that the library takes")
             x, target = self._repacked(unsuitable, x, target)
         return out if target is out else copy(out, target)
 

@@ -46,7 +46,10 @@ impl HostArray {
             return Err(PyValueError::new_err("out is read-only").into());
         }
         let (behind, span) = side.reach(&strides);
-        let elements = side.counts.iter().fold(1usize, |product, &count| product.saturating_mul(count));
+        // With those that are cropped, so that a packed copy always passes.
+        let elements = side.shape[..side.counts.len()]
+            .iter()
+            .fold(1usize, |product, &count| product.saturating_mul(count));
         // The gaps of an output may be another thread's to write.
         let most = if role == Role::Input { elements.saturating_mul(MOST_SPARSE) } else { elements };
         let start = export.buf_ptr() as usize - behind * side.element_bytes();

@@ -144,3 +144,7 @@ def test_the_backend_moves_calls_over():
         assert len(plans) == 3
         assert scipy.fft.fft(ROW.astype(np.longdouble)).dtype == np.clongdouble
         assert scipy.fft.fht(ROW, 0.1, 0).shape == ROW.shape
+
+
+def test_most_of_each_row_is_cropped(place):
+    compare("fft", Draw("cropped").values((3, 20), "c8"), n=2, queue=place)
