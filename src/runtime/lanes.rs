@@ -9,8 +9,8 @@ use super::lock::lock;
 use crate::error::Result;
 use crate::split::Rect;
 
-/// Long against the start of a transfer, and short enough to stay in the host's cache.
-const PIECE_BYTES: u64 = 2 << 20;
+/// Long against the start of a transfer, for which all threads take turns in the driver.
+const PIECE_BYTES: u64 = 4 << 20;
 const MOST_KEPT: usize = 16;
 
 pub struct Lane {

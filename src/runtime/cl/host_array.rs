@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use super::objects::{Buffer, Handle, OwnQueue};
+use super::uncached;
 use crate::error::Result;
 use crate::split::Rect;
 
@@ -42,7 +43,7 @@ impl<'a> HostArray<'a> {
     /// The reverse of `gather`.
     pub fn scatter(&self, rect: &Rect, skip: u64, packed: &[u8]) {
         for (start, part) in rect.runs_of(skip, packed.len()) {
-            self.write(start, part.len(), |run| run.copy_from_slice(&packed[part]));
+            self.write(start, part.len(), |run| uncached::copy(run, &packed[part]));
         }
     }
 

@@ -56,6 +56,7 @@ mod program;
 mod query;
 mod rects;
 mod table;
+mod uncached;
 
 pub use commands::{flush, marker, nanoseconds_between, Queue, Wait};
 pub use facts::{device_facts, device_identity};
