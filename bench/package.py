@@ -151,7 +151,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print(clfftx.get_device().name, flush=True)
     if arguments.part == "host":
-        return on_host(range(12, 25 - arguments.shrink.bit_length(), 2))
+        return on_host(range(12, 26 - arguments.shrink.bit_length(), 2))
     races = OnDevice(arguments.shrink)
     print(f"CuPy {races.cupy.__version__}, PyTorch {races.torch.__version__}\n| Job | clfftx, us | Rival, us | Speed |")
     races.jobs()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _kernels, _native
-from ._arrays import Array, Shape, empty, empty_resident, packed_strides, result_for
+from ._arrays import Array, Blank, Shape, empty, result_for
 from ._devices import get_device
 from ._elementwise import converted, copy
 
@@ -78,18 +78,18 @@ class Job:
     ) -> None:
         self.description, self.plans = description, plans
         self.recipe = _native.Recipe(description, constants)
-        shape, dtype = description.output.shape, description.output.dtype
-        self._result = shape, dtype, packed_strides(shape, dtype.itemsize), math.prod(shape) * dtype.itemsize
+        self._result = description.output.shape, description.output.dtype
+        self._blank = Blank(*self._result)
 
     def __call__(
         self, x: Array, out: Array | None = None, attached: Sequence[Attachment] = (), device: Any = None
     ) -> Array:
         """Neither array may be empty."""
         if type(x) is np.ndarray:
-            place, out = device or get_device(), result_for(x, out, *self._result[:2])
+            place, out = device or get_device(), result_for(x, out, *self._result)
         else:
             place = x.queue
-            out = empty_resident(x, *self._result) if out is None else result_for(x, out, *self._result[:2])
+            out = self._blank.beside(x) if out is None else result_for(x, out, *self._result)
         target, tries = out, 0
         while unsuitable := self.plans.run(self.recipe, place, x, target, attached):
             # Each array for its own sake, and then both for their loops'.
