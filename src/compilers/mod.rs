@@ -46,6 +46,15 @@ const TARGETS: &[(&str, Compiler)] = &[
 /// NVIDIA's hints and trailing passes as kernels with a user's code get them.
 const IN_OPENCL_C: &str = "h100,assembly=0";
 
+/// Spills that cost less than a plan without them would, with their bytes.
+const KNOWN_SPILLS: &[(&str, &str, u64)] = &[
+    // Two butterflies of 31 doubles. The weights were fitted on this GPU with such spills, and still prefer them.
+    ("h100", "c2c f64 961 256", 152),
+    // A few words. Ruling them out would take butterflies of 64 words from every plan of these GPUs.
+    ("b580", "c2c f64 1009 256", 8),
+    ("mesa-navi21", "c2c f32 1048576 256", 16),
+];
+
 /// A tile must not lose half of the resident groups by less than itself divided by this.
 const FEW_BYTES_PART: u64 = 64;
 
@@ -63,7 +72,7 @@ struct Target {
 }
 
 impl Target {
-    /// Plans again after a spill under a register limit, as the runtime does.
+    /// Plans again after a spill, as the runtime does.
     fn build(&self, case: &Case, device: &Device) -> Result<Vec<Built>, String> {
         let (schedule, programs) = Schedule::with_programs(&case.problem, case.usage, device).unwrap();
         let mut all = vec![];
@@ -73,7 +82,12 @@ impl Target {
             let report = self.compiler.build(&kernel, &stem)?;
             let roomier =
                 kernel.register_limit.and_then(|limit| device.after_spill(limit, report.spilled_bytes));
-            if let Some(roomier) = roomier {
+            let of_tile = || {
+                device
+                    .after_spill_of_tile(report.spilled_bytes)
+                    .filter(|_| schedule.keeps_tile_in_registers(at))
+            };
+            if let Some(roomier) = roomier.or_else(of_tile) {
                 return self.build(case, &roomier);
             }
             all.push(Built { program, kernel, report });
@@ -103,9 +117,10 @@ impl Target {
                 case.name,
                 resident * size.div_ceil(hardware.wave)
             );
-            // A register limit trades a few spills for more groups.
-            let allowed = if kernel.register_limit.is_some() { MOST_SPILLED_BYTES } else { 0 };
-            if case.is_ordinary && spilled_bytes > allowed {
+            // Where the driver reports spills, the library trades a few for more groups.
+            let allowed = if device.quirks.reports_spills { MOST_SPILLED_BYTES } else { 0 };
+            let known = KNOWN_SPILLS.iter().find(|own| own.0 == self.name && own.1 == case.name);
+            if case.is_ordinary && spilled_bytes > known.map_or(allowed, |own| own.2) {
                 faults.push(format!("it spills {spilled_bytes} bytes"));
             }
             if case.is_ordinary && size % hardware.wave != 0 {

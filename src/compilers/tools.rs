@@ -82,7 +82,9 @@ impl Compiler {
                     Some(text) => within_static_limit(text),
                     None => {
                         command.args(kernel.register_limit.map(|limit| format!("--maxrregcount={limit}")));
-                        let target = format!("-target nvptx64-nvidia-nvcl -march=sm_{capability} {LIBCLC}");
+                        let target = format!(
+                            "-target nvptx64-nvidia-nvcl -march=sm_{capability} -Dasm=__asm__ {LIBCLC}"
+                        );
                         // clang leaves the kernel's group size out.
                         let size = format!(")\n.reqntid {}, 1, 1\n{{", kernel.group_size);
                         let text = clang(&target, kernel, &source, &assembly)?;

@@ -25,8 +25,10 @@ impl Concession {
         match self {
             Self::Assembly => Means { assembly: false, ..means },
             Self::Trailing => Means { device_fence: false, tuned_for_latency: false, ..means },
-            Self::InlineAssembly => Means { register_limit: means.register_limit, ..Means::NONE },
-            Self::RegisterLimit => Means { register_limit: false, ..means },
+            Self::InlineAssembly => {
+                Means { register_limit: means.register_limit, sub_group: means.sub_group, ..Means::NONE }
+            }
+            Self::RegisterLimit => Means { register_limit: false, sub_group: None, ..means },
             Self::UnreportedMemory | Self::Size { .. } => means,
         }
     }

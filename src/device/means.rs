@@ -13,6 +13,8 @@ pub struct Means {
     pub prefetch: bool,
     /// The compiler can be held to a number of registers. Otherwise it takes what it likes.
     pub register_limit: bool,
+    /// It can be told to run only so many work-items in step, which leaves each the most registers.
+    pub sub_group: Option<u64>,
     /// A wave can wait for itself, which keeps the compiler from moving loads across that point.
     pub wave_barrier: bool,
     /// A fence makes a group's stores visible to other groups of the same launch, and groups start in order.
@@ -28,6 +30,7 @@ impl Means {
         cache_hints: false,
         prefetch: false,
         register_limit: false,
+        sub_group: None,
         wave_barrier: false,
         device_fence: false,
         tuned_for_latency: false,

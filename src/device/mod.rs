@@ -21,7 +21,6 @@ pub use atomics::Atomics;
 pub use concession::Concession;
 pub use facts::{Driver, Facts, IntelShape, Vendor};
 pub use hardware::Hardware;
-#[cfg(test)]
 pub use hardware::Rounding;
 pub use means::Means;
 pub use profile::Forced;
@@ -79,7 +78,9 @@ impl Device {
     /// `gpu,local=16384,group=64,fp64=0`.
     pub fn new(facts: &Facts, portable: bool, profile: &str) -> Result<Self> {
         let Recognised { family: gpu, compute_units } = known::recognise(facts);
-        let largest_group = if gpu.is_guess() { MODEST_GROUP } else { LARGEST_GROUP };
+        // Mesa offers larger groups than AMD's own drivers, but leaves them too few registers.
+        let is_modest = gpu.is_guess() || (facts.vendor, facts.driver) == (Vendor::Amd, Driver::Mesa);
+        let largest_group = if is_modest { MODEST_GROUP } else { LARGEST_GROUP };
         let mut device = Self {
             family: gpu.name,
             cpu_lanes: Some(facts.float_lanes).filter(|_| has_vectors(facts)),

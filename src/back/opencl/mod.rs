@@ -45,6 +45,11 @@ pub fn kernel(
         format!("// Build options: {options}\n{prelude}{}", butterflies(program, problem.precision));
     source.extend(frame.adapters.iter().map(|adapter| format!("{};\n\n", adapter.head)));
     let (arguments, declarations): (Vec<_>, Vec<_>) = frame.parameters.iter().cloned().unzip();
+    if let Some(size) = device.means.sub_group {
+        source += &format!(
+            "#ifdef cl_intel_required_subgroup_size\n__attribute__((intel_reqd_sub_group_size({size})))\n#endif\n"
+        );
+    }
     source += &format!(
         "__kernel {attribute}void {KERNEL_NAME}(\n    {})\n{{\n    {}\n{}}}\n",
         declarations.join(",\n    "),

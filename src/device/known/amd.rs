@@ -6,7 +6,7 @@
 
 use super::family::{Family, Recognised, KIB};
 use super::nvidia;
-use crate::device::facts::Facts;
+use crate::device::facts::{Driver, Facts};
 use crate::device::hardware::{Hardware, Rounding};
 use crate::device::means::Means;
 
@@ -106,6 +106,10 @@ pub fn recognise(facts: &Facts) -> Recognised {
     let further_bytes = facts.unit_local_bytes.unwrap_or(0).saturating_sub(hardware.local_bytes);
     hardware.local_bytes += further_bytes;
     hardware.on_chip_bytes += further_bytes;
+    // Mesa's kernels take more registers besides their data.
+    if facts.driver == Driver::Mesa {
+        hardware.data_registers = Some(112);
+    }
     // AMD's own drivers, which report the wave, count the pairs.
     let counts_halves = hardware.wave == 32 && facts.wave.is_none();
     Recognised { family, compute_units: facts.compute_units.div_ceil(1 + u64::from(counts_halves)) }

@@ -76,11 +76,13 @@ const XE_HPG: Family = Family {
 const XE2: Family = Family {
     name: "xe2",
     hardware: Hardware {
-        register_limits: &[64, 128],
+        register_limits: &[128],
         most_resident_items: 2048,
         local_rounding: Rounding::HalfPowers,
         ..XE_HPG.hardware
     },
+    // Left alone, the compiler takes 32 and spills.
+    means: Means { sub_group: Some(16), ..Means::NONE },
     usual_local_bytes: 128 * KIB,
     ..XE_HPG
 };

@@ -45,6 +45,7 @@ const PTX: Means = Means {
     cache_hints: true,
     prefetch: true,
     register_limit: true,
+    sub_group: None,
     wave_barrier: true,
     device_fence: true,
     tuned_for_latency: true,

@@ -3,7 +3,7 @@
 use super::lanes::lanes;
 use super::twiddle::TwiddlePolicy;
 use crate::device::amount::Entries;
-use crate::device::{Device, Hardware};
+use crate::device::{Device, Hardware, Rounding};
 use crate::kernel::Port;
 use crate::problem::{Callback, Problem};
 
@@ -17,6 +17,8 @@ const TICKET_BYTES: u64 = 64;
 const USUAL_DATA_REGISTERS: u64 = 192;
 /// Without padding, about one access in four has all its work-items in one pair of banks.
 const CONFLICTS_PER_BANK: f64 = 0.1;
+/// A tile needs about itself divided by this for padding.
+const PADDING_PART: u64 = 64;
 /// The documented bound.
 const MOST_SCRATCH_BYTES: u64 = 256 << 20;
 /// Data of less than the shared cache divided by this stays there from one launch to the next.
@@ -181,6 +183,18 @@ impl<'a> Limits<'a> {
         } else {
             1.0 + self.hardware.banks as f64 * CONFLICTS_PER_BANK
         }
+    }
+
+    /// What padding may bring a tile of `cells` to. Where sizes go up in large steps, it stays within its own if that
+    /// leaves room, since a compiler that takes few registers lets more than `resident` groups fit.
+    pub fn most_padded_cells(&self, cells: u64, resident: u64) -> u64 {
+        let (most, rounding) = (self.most_cells(resident), self.hardware.local_rounding);
+        if self.is_cpu() || matches!(rounding, Rounding::Multiple(_)) {
+            return most;
+        }
+        let reserved = reserved_bytes(self.device);
+        let step = rounding.up((cells + cells / PADDING_PART) * self.complex_bytes + reserved);
+        most.min((step - reserved) / self.complex_bytes)
     }
 
     /// The most cells that each of `resident` groups can have.

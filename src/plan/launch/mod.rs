@@ -54,7 +54,7 @@ impl LaunchPlan {
     /// Settles what the estimate does not depend on: the tiles' layouts, and how far groups fetch ahead.
     pub fn finish(&mut self, route: &Route, limits: &Limits) {
         for geometry in &mut self.passes {
-            geometry.tile = padding::lay_out(geometry, limits.most_cells(self.resident), limits);
+            geometry.tile = padding::lay_out(geometry, self.resident, limits);
         }
         // Columns and trailing passes gain nothing by fetching ahead, and a callback's addresses are unknown.
         let (first, device) = (&mut self.passes[0], limits.device);

@@ -23,13 +23,14 @@ const CELLS_OF_ONE_SET: u64 = 32;
 /// Stands for the extent of an axis where only the order of the axes matters.
 const LONG_AXIS: u64 = 1 << 16;
 
-/// For a geometry that is known to fit. Padding may bring it up to `most_cells`.
-pub fn lay_out(geometry: &Geometry, most_cells: u64, limits: &Limits) -> TileLayout {
+/// For a geometry that is known to fit. Padding leaves room for so many `resident` groups.
+pub fn lay_out(geometry: &Geometry, resident: u64, limits: &Limits) -> TileLayout {
     let (rounds, needs) = (&geometry.pass.rounds, Needs::new(&geometry.pass));
     let last = rounds.len() - 1;
     let holding @ Holding { two_arrays, pieces, .. } =
         geometry.holding(&needs, limits).expect("the geometry was sized to fit");
     let zero_bin_cells = needs.zero_bins * holding.lines;
+    let most_cells = limits.most_padded_cells(holding.cells, resident);
     let room =
         (most_cells.clamp(holding.cells, limits.local_cells) - zero_bin_cells) >> u32::from(two_arrays);
     let extents = |shape: &Shape| geometry.with_line(shape.extents.without(&geometry.pass.loops), limits);
