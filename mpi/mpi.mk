@@ -3,12 +3,13 @@
 # make test-mpi          its tests, on 1 to 4 ranks
 # make test-mpi-python   those of clfftx.mpi
 # make test-mpi-random   seeded random transforms; MPI_SEEDS is the first seed and their count
-# make test-mpi-huge     one message of more than 2^31 elements; it needs 50 GiB of memory
+# make test-mpi-huge     one message of more than 2^31 bytes; of so many elements with MPI_HUGE_DEPTH=1029, in 50 GiB
 # make bench-mpi         256^3 on two ranks, against FFTW and the bare transfers; see MPI_RANKS and MPI_BENCH_FLAGS
 
 MPICC ?= mpicc
 MPI_SEEDS ?= 0 25
 MPI_RANKS ?= 2
+MPI_HUGE_DEPTH ?= 260
 MPI_OUT = build/mpi
 MPI_LIBRARY = $(MPI_OUT)/libclfftx_mpi.so.0
 MPI_FILES = $(call package_files,clfftx_mpi) :$(notdir $(MPI_LIBRARY)) :libclfftx_mpi.so
@@ -86,7 +87,7 @@ test-mpi-random: $(MPI_OUT)/transforms
 	for ranks in 2 3 4 6; do mpi/tests/ranks.sh $$ranks $< $(MPI_SEEDS) || exit; done
 
 test-mpi-huge: $(MPI_OUT)/huge
-	mpi/tests/ranks.sh 2 $<
+	mpi/tests/ranks.sh 2 $< $(MPI_HUGE_DEPTH)
 
 # Each rank's PoCL gets one core, as its FFTW does.
 bench-mpi:

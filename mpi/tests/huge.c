@@ -1,18 +1,20 @@
-/* One message of more than 2^31 elements: rank 0 holds the whole signal, and rank 1 the whole spectrum. The signal is
- * two waves of a cosine transform, so the spectrum is two peaks. It takes 2 ranks, and some 50 GiB of memory. */
+/* One message of more than 2^31 bytes: rank 0 holds the whole signal, and rank 1 the whole spectrum. The signal is
+ * two waves of a cosine transform, so the spectrum is two peaks. It takes 2 ranks.
+ * Usage: huge DEPTH. From 1025 planes on the message also has more than 2^31 elements, and takes some 50 GiB. */
 #include <math.h>
 
 #include "world.h"
 
-enum { WIDTH = 2048, HEIGHT = 1024, DEPTH = 1029 };
-static const size_t LENGTHS[3] = {WIDTH, HEIGHT, DEPTH}, PEAKS[2][3] = {{3, 5, 7}, {2000, 1001, 1028}};
+enum { WIDTH = 2048, HEIGHT = 1024 };
+static size_t depth;
+static const size_t PEAKS[2][3] = {{3, 5, 7}, {2000, 1001, 256}};
 static double waves[2][3][WIDTH];
 
 static double wanted(int side, size_t x, size_t y, size_t z) {
     double sum = 0;
     for (int peak = 0; peak < 2; peak++) {
         if (side == SIGNAL) sum += waves[peak][0][x] * waves[peak][1][y] * waves[peak][2][z];
-        else if (x == PEAKS[peak][0] && y == PEAKS[peak][1] && z == PEAKS[peak][2]) sum += 1.0 * WIDTH * HEIGHT * DEPTH;
+        else if (x == PEAKS[peak][0] && y == PEAKS[peak][1] && z == PEAKS[peak][2]) sum += 1.0 * WIDTH * HEIGHT * depth;
     }
     return sum;
 }
@@ -20,7 +22,7 @@ static double wanted(int side, size_t x, size_t y, size_t z) {
 /* Fills the side, or compares it. */
 static void visit(int side, float *data, int fills) {
     double errors = 0, squares = 0;
-    for (size_t z = 0; z < DEPTH; z++)
+    for (size_t z = 0; z < depth; z++)
         for (size_t y = 0; y < HEIGHT; y++)
             for (size_t x = 0; x < WIDTH; x++, data++) {
                 double right = wanted(side, x, y, z);
@@ -31,22 +33,24 @@ static void visit(int side, float *data, int fills) {
     CHECK(sqrt(errors / squares) < 5e-7);
 }
 
-int main(void) {
+int main(int words, char **arguments) {
     start_world();
+    depth = words > 1 ? strtoul(arguments[1], NULL, 10) : 0;
+    CHECK(depth > 256 && depth <= WIDTH);
     CHECK_EQ(rank_count, 2);
-    Case own = {.settings = {.size = sizeof own.settings, .axisCount = 3, .lengths = {WIDTH, HEIGHT, DEPTH},
+    Case own = {.settings = {.size = sizeof own.settings, .axisCount = 3, .lengths = {WIDTH, HEIGHT, depth},
                              .kinds = {CLFFTX_DCT2, CLFFTX_DCT2, CLFFTX_DCT2}, .precision = CLFFT_SINGLE,
                              .options = CLFFTX_MPI_REAL, .chunkCount = 1}};
     for (int side = SIGNAL; side <= SPECTRUM; side++)
-        own.boxes[side] = (clfftxBox){.size = sizeof(clfftxBox), .count = {WIDTH, HEIGHT, side == rank ? DEPTH : 0}};
+        own.boxes[side] = (clfftxBox){.size = sizeof(clfftxBox), .count = {WIDTH, HEIGHT, side == rank ? depth : 0}};
     for (int peak = 0; peak < 2; peak++)
         for (int axis = 0; axis < 3; axis++)
-            for (size_t at = 0; at < LENGTHS[axis]; at++)
-                waves[peak][axis][at] = cos(M_PI * (at + 0.5) * PEAKS[peak][axis] / LENGTHS[axis]);
+            for (size_t at = 0; at < own.settings.lengths[axis]; at++)
+                waves[peak][axis][at] = cos(M_PI * (at + 0.5) * PEAKS[peak][axis] / own.settings.lengths[axis]);
 
-    size_t count = (size_t)WIDTH * HEIGHT * DEPTH;
+    size_t count = (size_t)WIDTH * HEIGHT * depth;
     float *data = calloc(count, sizeof *data), *none = NULL;
-    CHECK(data && count > 1ul << 31);
+    CHECK(data && count * sizeof *data > 1ul << 31);
     clfftxMpiPlan plan = make_plan(&own, device.queue);
     if (rank == SIGNAL) visit(SIGNAL, data, 1);
     CHECK_FFT(clfftxMpiTransformHost(plan, CLFFT_FORWARD, rank == 0 ? data : none, rank == 0 ? none : data));
