@@ -111,6 +111,8 @@ demo:
 # share to TEST_PROGRAMS, which are built first.
 
 TEST_TARGETS = test-rust test-crate test-demo
+# These start first, so that none is left to run alone.
+LONG_TARGETS = test-rust test-kernels-gpu test-python test-kernels-cpu
 -include c_tests/kernels/kernels.mk c_tests/c_tests.mk bench/bench.mk examples/examples.mk packaging/packaging.mk
 -include c_tests/released/released.mk src/ptxas/ptxas.mk src/compilers/compilers.mk c_tests/platforms/platforms.mk
 -include bench/weights/weights.mk bench/tuning/tuning.mk bench/large/large.mk python/python.mk mpi/mpi.mk
@@ -131,7 +133,7 @@ test:
 	@scripts/setup.sh test
 	@$(MAKE) -s stage
 	@$(MAKE) -s -j$(JOBS) test-programs
-	@RUNNER="$(MAKE)" scripts/run-tests.sh $(JOBS) $(TEST_TARGETS)
+	@RUNNER="$(MAKE)" scripts/run-tests.sh $(JOBS) $(LONG_TARGETS) $(filter-out $(LONG_TARGETS),$(TEST_TARGETS))
 
 lint:
 	@scripts/setup.sh lint
