@@ -43,13 +43,13 @@ const TARGETS: &[(&str, Compiler)] = &[
     ("portable", Nvidia(90)),
 ];
 
-/// NVIDIA's hints and trailing passes as kernels with a user's code get them.
-const IN_OPENCL_C: &str = "h100,assembly=0";
+/// NVIDIA's hints and trailing passes as kernels with a user's code get them, in tiles that `ptxas` takes.
+const IN_OPENCL_C: &str = "h100,assembly=0,local=49152";
 
 /// Spills that cost less than a plan without them would, with their bytes.
 const KNOWN_SPILLS: &[(&str, &str, u64)] = &[
     // Two butterflies of 31 doubles. The weights were fitted on this GPU with such spills, and still prefer them.
-    ("h100", "c2c f64 961 256", 152),
+    ("h100", "c2c f64 961 256", 160),
     // A few words. Ruling them out would take butterflies of 64 words from every plan of these GPUs.
     ("b580", "c2c f64 1009 256", 8),
     ("mesa-navi21", "c2c f32 1048576 256", 16),

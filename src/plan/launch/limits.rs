@@ -186,14 +186,17 @@ impl<'a> Limits<'a> {
     }
 
     /// What padding may bring a tile of `cells` to. Where sizes go up in large steps, it stays within its own if that
-    /// leaves room, since a compiler that takes few registers lets more than `resident` groups fit.
+    /// leaves room or the next leaves two groups of four. A compiler that takes few registers lets more than `resident`
+    /// groups fit.
     pub fn most_padded_cells(&self, cells: u64, resident: u64) -> u64 {
         let (most, rounding) = (self.most_cells(resident), self.hardware.local_rounding);
         if self.is_cpu() || matches!(rounding, Rounding::Multiple(_)) {
             return most;
         }
         let reserved = reserved_bytes(self.device);
-        let step = rounding.up((cells + cells / PADDING_PART) * self.complex_bytes + reserved);
+        let is_quarter = self.hardware.resident_by_memory(cells * self.complex_bytes + reserved) == 4;
+        let step = rounding
+            .up((cells + if is_quarter { 0 } else { cells / PADDING_PART }) * self.complex_bytes + reserved);
         most.min((step - reserved) / self.complex_bytes)
     }
 
