@@ -78,16 +78,23 @@ static void grown_plan_is_as_good_as_a_fresh_one_and_keeps_both(void) {
     char small[4096], grown[4096], fresh[4096];
     start_as("gpu,local=4096,cache=33554432,assembly=0");
     spy->skip_kernels = 1;
-    clfftPlanHandle plan = make_plan(device.context, complex_shape(128, 128, 0));
-    set_batch(plan, 1, small);
-    long compiles = spy->compiles;
-    set_batch(plan, 1024, grown);
-    CHECK(spy->compiles > compiles);
-    set_batch(make_plan(device.context, complex_shape(128, 128, 0)), 1024, fresh);
+    /* Which sizes have other kernels for a large batch depends on the device. */
+    clfftPlanHandle plan;
+    size_t side = 16;
+    long earlier, compiles;
+    do {
+        side *= 2, earlier = spy->compiles;
+        CHECK(side <= 256);
+        plan = make_plan(device.context, complex_shape(side, side, 0));
+        set_batch(plan, 1, small);
+        compiles = spy->compiles;
+        set_batch(plan, 1024, grown);
+    } while (spy->compiles == compiles);
+    set_batch(make_plan(device.context, complex_shape(side, side, 0)), 1024, fresh);
     CHECK(strcmp(grown, fresh) == 0);
 
     for (size_t batch = 1; batch <= 1024; batch++) set_batch(plan, batch, fresh);
-    CHECK(spy->compiles <= 7 * 3); /* ranges of batches, and kernels of each */
+    CHECK(spy->compiles - earlier <= 7 * 3); /* ranges of batches, and kernels of each */
     spy->before = forbid_compiling;
     for (size_t call = 0; call < 200; call++) set_batch(plan, 1 + call * 389 % 1024, fresh);
 }
