@@ -11,11 +11,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import clfftx
 import numpy as np
 import scipy.fft
 import scipy.signal
-
-import clfftx
 
 CASES = Path(__file__).parent / "cases" / "gpu.txt"
 ROUNDS = 7
@@ -89,7 +88,9 @@ class OnDevice:
         x, y = self.both(samples[: 4096 * (4096 // self.shrink)].reshape(-1, 4096))
         taps, their_taps = self.both(noise(65 * 65, "f4").reshape(65, 65))
         self.race(
-            "fftconvolve", lambda: clfftx.signal.fftconvolve(x, taps), lambda: self.cupy_signal.fftconvolve(y, their_taps)
+            "fftconvolve",
+            lambda: clfftx.signal.fftconvolve(x, taps),
+            lambda: self.cupy_signal.fftconvolve(y, their_taps),
         )
         self.race("dctn", lambda: clfftx.fft.dctn(x), lambda: self.cupy_fft.dctn(y))
 

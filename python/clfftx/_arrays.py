@@ -88,11 +88,11 @@ class Blank:
             own = dict.fromkeys(("queue", "context", "allocator", "base_data", "events"))
             self._pattern = type(array), vars(array) | own
             return array
-        array = object.__new__(self._pattern[0])
-        array.__dict__ = self._pattern[1].copy()
-        array.queue, array.context, array.allocator = queue, like.context, allocator
-        array.base_data, array.events = data, events
-        return array
+        made: Array = object.__new__(self._pattern[0])
+        made.__dict__ = self._pattern[1].copy()
+        made.queue, made.context, made.allocator = queue, like.context, allocator
+        made.base_data, made.events = data, events
+        return made
 
 
 def empty(like: Array, shape: Shape, dtype: DTypeLike, order: Sequence[int] | None = None) -> Array:

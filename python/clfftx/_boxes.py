@@ -49,7 +49,8 @@ class Whole(NamedTuple):
     def spectrum_part(self, name: str, box: Box) -> "Part":
         halved = self.kinds.index("dft") if self.real and "dft" in self.kinds else None
         bins = tuple(length // 2 + 1 if axis == halved else length for axis, length in enumerate(self.lengths))
-        return Part.of(name, box, self.batch + bins[::-1], number_type(self.double, not self.real or halved is not None))
+        is_complex = not self.real or halved is not None
+        return Part.of(name, box, self.batch + bins[::-1], number_type(self.double, is_complex))
 
     def best_boxes(self, shares: Sequence[float]) -> list[tuple[Box, Box]]:
         def box(ranges: Sequence[tuple[int, int]]) -> Box:

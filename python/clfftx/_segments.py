@@ -29,7 +29,7 @@ def _checked(name: str, given: Sequence[Any], wanted: Operand) -> list[Array]:
     shapes = [slab.shape for slab in slabs]
     fit = all(shape and shape[0] and shape[1:] == wanted.shape[1:] for shape in shapes)
     if not fit or sum(shape[0] for shape in shapes) != wanted.shape[0] or len(set(shapes[:-1])) > 1:
-        raise ValueError(f"the slabs of {name} are {shapes}; they must add up to {wanted.shape}, all but the last alike")
+        raise ValueError(f"the slabs of {name}, {shapes}, must add up to {wanted.shape}, all but the last alike")
     # The library goes by the buffers' sizes.
     if not all(map(is_packed, slabs)) or any(slab.base_data.size != slab.nbytes for slab in slabs[:-1]):
         raise ValueError(f"each slab of {name} must be in C's order, and fill its buffer")

@@ -75,7 +75,8 @@ class SplitPlan:
         return _native.Split(self._queues, self._whole, backward, boxes)
 
     def _run(
-        self, split: _native.Split, parts: Sequence[Any], out: Sequence[Any] | None, read: list[Part], written: list[Part]
+        self, split: _native.Split, parts: Sequence[Any], out: Sequence[Any] | None,
+        read: list[Part], written: list[Part],
     ) -> list[Array]:
         outs = [None] * len(read) if out is None else out
         if not len(parts) == len(outs) == len(read):

@@ -169,8 +169,9 @@ def ihfftn(
 
 
 def dct(
-    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
-    workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None,
+    overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+    *, out: Output | None = None,
 ) -> Array:
     """The cosine transform of type 1 to 4, along one axis."""
     return along_axis("dct", x, n, axis, norm, workers, None, out, type, orthogonalize)
@@ -185,8 +186,9 @@ def dctn(
 
 
 def idct(
-    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
-    workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None,
+    overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+    *, out: Output | None = None,
 ) -> Array:
     """The inverse of `dct` of the same type, along one axis."""
     return along_axis("idct", x, n, axis, norm, workers, None, out, type, orthogonalize)
@@ -201,8 +203,9 @@ def idctn(
 
 
 def dst(
-    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
-    workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None,
+    overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+    *, out: Output | None = None,
 ) -> Array:
     """The sine transform of type 1 to 4, along one axis."""
     return along_axis("dst", x, n, axis, norm, workers, None, out, type, orthogonalize)
@@ -217,8 +220,9 @@ def dstn(
 
 
 def idst(
-    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
-    workers: int | None = None, orthogonalize: bool | None = None, *, out: Output | None = None,
+    x: Input, type: int = 2, n: SupportsIndex | None = None, axis: int = -1, norm: Norm = None,
+    overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+    *, out: Output | None = None,
 ) -> Array:
     """The inverse of `dst` of the same type, along one axis."""
     return along_axis("idst", x, n, axis, norm, workers, None, out, type, orthogonalize)

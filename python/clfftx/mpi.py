@@ -37,14 +37,14 @@ def boxes(comm: Any, shape: Sequence[int], dtype: DTypeLike, *, kinds: str | Seq
 class Plan:
     """This rank's share of the transform of all axes of an array of `shape`.
 
-    `in_box` and `out_box` are tuples of slices: what this rank holds of the array, and of its spectrum. The ranks' boxes
-    must cover each once. They may be of any size, and empty. A real `dtype` gives the half spectrum of `rfftn`.
+    `in_box` and `out_box` are tuples of slices: what this rank holds of the array, and of its spectrum. The ranks'
+    boxes must cover each once. They may be of any size, and empty. A real `dtype` gives the half spectrum of `rfftn`.
 
     - `kinds`: "dft", "dct1" to "dct4" or "dst1" to "dst4", for all axes or for each. Real data is halved along its last
       DFT axis, and stays real if it has none.
     - `norm`: as in `clfftx.fft`.
-    - `device`: as for `set_device`, or a `pyopencl.CommandQueue`. By default it is that of `get_device`; where a machine
-      has several of that name and none was chosen, the ranks take them in turn.
+    - `device`: as for `set_device`, or a `pyopencl.CommandQueue`. By default it is that of `get_device`; where a
+      machine has several of that name and none was chosen, the ranks take them in turn.
     - `chunks`: an exchange is cut into so many, of which one travels while the next is computed. 0 chooses by the size.
     - `message_bytes`: what is longer travels in several messages. 0 is the most, 1 GiB.
 
