@@ -23,7 +23,7 @@ build/python/tools.stamp: python/requirements.txt
 wheel: build/python/wheel.stamp
 build/python/wheel.stamp: build/python/tools.stamp $(STATIC_LIBRARY) $(PYTHON_SOURCES)
 	rm -rf build/python/wheel
-	$(PYTHON_TOOLS)/maturin build --release --features as-in-make --compatibility linux --out build/python/wheel
+	MAKEFLAGS= $(PYTHON_TOOLS)/maturin build --release --features as-in-make --compatibility linux --out build/python/wheel
 	@touch $@
 
 wheels: $(PLATFORMS:%=wheel-%)

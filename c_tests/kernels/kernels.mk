@@ -20,7 +20,7 @@ test-kernels-cpu: $(KERNEL_TESTS)
 	$< $(call kernel_cases,families layouts callbacks) --profile cpu
 
 test-kernels-gpu: $(KERNEL_TESTS)
-	$< $(SMALL_KERNEL_CASES) $(call kernel_cases,signals trailing) --profile gpu
+	$< $(call kernel_cases,families callbacks extensions signals trailing) --profile gpu
 
 # Oclgrind runs the CPU-shaped kernels only when optimised. Their groups have one work-item.
 test-kernels-oclgrind: $(KERNEL_TESTS)
@@ -37,6 +37,7 @@ test-kernels-small-device: $(KERNEL_TESTS)
 .PHONY: test-kernels-slow
 test-kernels-slow: $(KERNEL_TESTS) test-plain-challengers
 	$< $(call kernel_cases,extensions signals) --profile cpu
+	$< $(call kernel_cases,layouts) --profile gpu
 	$< --random 100 --seed 1 --max-points 4000
 	$(SMALL_DEVICE) $< $(call kernel_cases,layouts extensions) --profile gpu
 
