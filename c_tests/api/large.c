@@ -14,13 +14,7 @@ static cl_float2 input[POINTS * BATCH], expected[POINTS * BATCH], found[POINTS *
 /* Each device has a context of its own. */
 static clfftPlanHandle start(size_t batch, clfftResultLocation location) {
     cl_device_id ids[2];
-    cl_uint count;
-    setenv("CLFFTX_TEST_DEVICE", "Portable Computing Language", 1);
-    setenv("POCL_DEVICES", "pthread basic cpu cpu-minimal", 1); /* the old names and the new */
-    open_device();
-    close_test_device(&device);
-    CHECK_CL(clGetDeviceIDs(device.platform, CL_DEVICE_TYPE_ALL, 2, ids, &count));
-    CHECK(count >= 2);
+    find_two_devices(ids);
     for (int d = 2; d--;) {
         device.id = ids[d];
         CHECK((device.context = clCreateContext(NULL, 1, &ids[d], NULL, NULL, NULL)));

@@ -5,13 +5,7 @@ static void a_plan_for_each_device(void) {
     cl_device_id ids[2];
     cl_command_queue queues[2];
     clfftPlanHandle plans[2];
-    cl_uint count;
-    setenv("CLFFTX_TEST_DEVICE", "Portable Computing Language", 1);
-    setenv("POCL_DEVICES", "pthread basic cpu cpu-minimal", 1); /* the old names and the new */
-    open_device();
-    close_test_device(&device);
-    CHECK_CL(clGetDeviceIDs(device.platform, CL_DEVICE_TYPE_ALL, 2, ids, &count));
-    CHECK(count >= 2);
+    find_two_devices(ids);
     CHECK((device.context = clCreateContext(NULL, 2, ids, NULL, NULL, NULL)));
 
     Job job = job_new(&device, shape_needing_scratch(), 1);

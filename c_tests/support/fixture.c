@@ -73,3 +73,13 @@ void check_shape(Shape shape) {
     check_plan(plan, shape);
     CHECK_FFT(clfftDestroyPlan(&plan));
 }
+
+void find_two_devices(cl_device_id ids[2]) {
+    cl_uint count;
+    setenv("CLFFTX_TEST_DEVICE", "Portable Computing Language", 1);
+    setenv("POCL_DEVICES", "pthread basic cpu cpu-minimal", 1); /* the old names and the new */
+    open_device();
+    close_test_device(&device);
+    CHECK_CL(clGetDeviceIDs(device.platform, CL_DEVICE_TYPE_ALL, 2, ids, &count));
+    CHECK(count >= 2);
+}

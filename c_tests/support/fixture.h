@@ -11,6 +11,8 @@
 /* The device of the running case. */
 extern TestDevice device;
 void open_device(void);
+/* PoCL, posing as two. It leaves no context open. */
+void find_two_devices(cl_device_id ids[2]);
 /* For cases that count programs: small work-groups, so that no driver refuses the first kernel, and no
  * PTX, which goes in as a binary. */
 void avoid_retries(void);
