@@ -17,6 +17,8 @@ expect() {
     wanted=$1 text=$2
     shift 2
     status=0
+    # A new file, since a process that outlives the last command may still write to the old one.
+    rm -f "$work/output"
     "$@" >"$work/output" 2>&1 || status=$?
     if [ "$status" = "$wanted" ] && { [ -z "$text" ] || grep -qaF -e "$text" "$work/output"; }; then
         passed=$((passed + 1))
