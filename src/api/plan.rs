@@ -70,6 +70,8 @@ pub(super) struct Station {
     /// One for each shape of chunk. They take turns on the queue, so that each needs only one scratch.
     pub plans: Mutex<Vec<Plan>>,
     pub queue: cl::OwnQueue,
+    /// Tells the twiddles of a long axis which chunk is being transformed.
+    pub place: cl::Buffer,
     /// Each holds one chunk.
     pub slots: Vec<Staging>,
 }

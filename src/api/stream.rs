@@ -18,6 +18,9 @@ use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
 use crate::runtime::{copying_threads, lock, Site, Staging, Topic, Verdict, Wanted};
 use crate::split::{Chunk, Store, Turn};
 
+/// The numbers that `turn.cl` reads.
+type Place = [u64; 6];
+
 impl Plan {
     /// Whether a plan for slices takes them in chunks, whose kernels are then built.
     pub(super) fn build_stream(&self) -> Result<bool> {
@@ -147,11 +150,12 @@ impl Plan {
         verdicts.min_by_key(|verdict| verdict.as_ref().ok().map(|&verdict| verdict as u8))
     }
 
-    fn set_turn(&mut self, turn: Turn, direction: Direction) -> Result<()> {
+    fn set_turn(&mut self, turn: Turn, direction: Direction, station: &Station) -> Result<()> {
         let Turn { length, columns, first, inner, unfolds } = turn;
-        let (site, bits) = (self.runtime().site.clone(), length.ilog2() / 2);
-        let place = [first, inner, columns, length, bits.into(), u64::from(direction == Direction::Backward)];
-        let place = Buffer::constant(&site.shared.context, bytemuck::cast_slice(&place))?;
+        let (site, bits, place) = (self.runtime().site.clone(), length.ilog2() / 2, &station.place);
+        let numbers: Place =
+            [first, inner, columns, length, bits.into(), u64::from(direction == Direction::Backward)];
+        station.queue.write_at(place, 0, bytemuck::cast_slice(&numbers))?;
         self.attach(Slot::FunctionBuffer(Role::Output, 0), place.handle())?;
         if unfolds {
             self.attach(Slot::FunctionBuffer(Role::Input, 0), place.handle())?;
@@ -182,7 +186,9 @@ impl Station {
             Role::BOTH.into_iter().try_for_each(|role| slot.reserve(role, bytes[role], true)).map(|()| slot)
         };
         let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;
-        Ok(Self { plans: Mutex::new(plans), queue, slots: (0..slots).map(slot).collect::<Result<_>>()? })
+        let place = Buffer::uninitialised(&site.shared.context, size_of::<Place>() as u64)?;
+        let slots = (0..slots).map(slot).collect::<Result<_>>()?;
+        Ok(Self { plans: Mutex::new(plans), queue, place, slots })
     }
 
     fn compute(
@@ -195,7 +201,7 @@ impl Station {
         let (transform, mut plans) = (with_turn(transform, chunk), lock(&self.plans));
         let plan = plans.iter_mut().find(|plan| *plan.transform() == transform);
         let plan = plan.ok_or_else(|| failure!(BUGCHECK, "a chunk has no plan"))?;
-        chunk.turn.iter().try_for_each(|&turn| plan.set_turn(turn, direction))?;
+        chunk.turn.iter().try_for_each(|&turn| plan.set_turn(turn, direction, self))?;
         plan.compute(&self.queue, direction, buffers)
     }
 }

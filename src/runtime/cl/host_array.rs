@@ -36,36 +36,37 @@ impl<'a> HostArray<'a> {
     /// Fills `packed` with the rect's bytes, from the `skip`th on.
     pub fn gather(&self, rect: &Rect, skip: u64, packed: &mut [u8]) {
         for (start, part) in rect.runs_of(skip, packed.len()) {
-            self.read(start, part.len(), |run| packed[part].copy_from_slice(run));
+            let run = self.readable(start, part.len());
+            packed[part].copy_from_slice(run);
         }
     }
 
     /// The reverse of `gather`.
     pub fn scatter(&self, rect: &Rect, skip: u64, packed: &[u8]) {
-        for (start, part) in rect.runs_of(skip, packed.len()) {
-            self.write(start, part.len(), |run| uncached::copy(run, &packed[part]));
-        }
+        let runs = rect.runs_of(skip, packed.len());
+        uncached::spread(packed, runs.map(|(start, part)| self.writable(start, part.len())));
     }
 
     /// To the start of the buffer, through the driver's own staging.
     pub fn upload(&self, start: u64, count: usize, queue: &OwnQueue, buffer: &Buffer) -> Result<()> {
-        self.read(start, count, |run| queue.write_at(buffer, 0, run))
+        queue.write_at(buffer, 0, self.readable(start, count))
     }
 
     /// The reverse of `upload`.
     pub fn download(&self, start: u64, count: usize, queue: &OwnQueue, buffer: &Buffer) -> Result<()> {
-        self.write(start, count, |run| queue.read_at(buffer, 0, run))
+        queue.read_at(buffer, 0, self.writable(start, count))
     }
 
-    fn read<T>(&self, start: u64, count: usize, action: impl FnOnce(&[u8]) -> T) -> T {
-        // SAFETY: the bytes lie within the borrowed array, and no thread writes them now.
-        action(unsafe { from_raw_parts(self.at(start, count), count) })
+    fn readable(&self, start: u64, count: usize) -> &'a [u8] {
+        // SAFETY: the bytes lie within the borrowed array, and no thread writes them during the copy.
+        unsafe { from_raw_parts(self.at(start, count), count) }
     }
 
-    fn write<T>(&self, start: u64, count: usize, action: impl FnOnce(&mut [u8]) -> T) -> T {
+    fn writable(&self, start: u64, count: usize) -> &'a mut [u8] {
         assert!(self.is_writable, "the input is never written");
-        // SAFETY: the bytes lie within an array that is borrowed mutably, and no other thread touches them now.
-        action(unsafe { from_raw_parts_mut(self.at(start, count), count) })
+        // SAFETY: the bytes lie within an array that is borrowed mutably. No other thread touches them during the
+        // copy, and the runs of an output do not overlap.
+        unsafe { from_raw_parts_mut(self.at(start, count), count) }
     }
 
     fn at(&self, start: u64, count: usize) -> *mut u8 {
