@@ -100,12 +100,20 @@ def outcome(function, args, kwargs):
     return result, {each.category for each in caught if each.category in (UserWarning, RuntimeWarning)}
 
 
+def by_parts(function):
+    """SciPy drops `orthogonalize` for complex data, so it gets the real and the imaginary part in turn."""
+    return lambda x, **kwargs: function(x.real, **kwargs) + 1j * function(x.imag, **kwargs)
+
+
 def compare(name, *args, queue=None, draw=None, check=assert_close, **kwargs):
     """Both give equal results or exceptions, and equal warnings. With `draw`, the call sometimes gets an `out`."""
     theirs, ours = (scipy.fft, clfftx.fft) if hasattr(clfftx.fft, name) else (scipy.signal, clfftx.signal)
     print(name, *(f"{x.dtype}{x.shape}{x.strides}" if isinstance(x, np.ndarray) else x for x in args), kwargs, queue)
     copies = copy.deepcopy(args)
-    wanted, their_warnings = outcome(getattr(theirs, name), copy.deepcopy(args), kwargs)
+    reference = getattr(theirs, name)
+    if kwargs.get("orthogonalize") is not None and np.iscomplexobj(args[0]):
+        reference = by_parts(reference)
+    wanted, their_warnings = outcome(reference, copy.deepcopy(args), kwargs)
     placed = [put(queue, x) for x in args]
     *wanted_axes, wanted_last = wanted if isinstance(wanted, tuple) else [wanted]
     if draw and isinstance(wanted_last, np.ndarray) and wanted_last.ndim and draw.chance(0.3):

@@ -71,6 +71,11 @@ def test_odd_call(name, x, kwargs, place):
     compare(name, x, queue=place, **kwargs)
 
 
+@pytest.mark.parametrize("norm, orthogonalize", [("ortho", False), (None, True)])
+def test_complex_data_is_orthogonalized_as_real_data_is(norm, orthogonalize):
+    compare("dct", ROW + 1j * ROW**2, norm=norm, orthogonalize=orthogonalize)
+
+
 def test_objects_become_doubles():
     compare("fft", ROW.astype(object))
     compare("fft", ROW.astype("m8[s]"))
