@@ -1,6 +1,6 @@
 # make            build the libraries and the tool
 # make demo       install what is missing, then transform a signal on the best device
-# make test       install what is missing, then run every test
+# make test       install what is missing, then run the tests of CI
 # make lint       rustfmt, clippy, rustdoc, shellcheck, ruff and mypy
 # make install    into PREFIX (and DESTDIR); make uninstall undoes it
 # make stage      install into build/stage
@@ -145,7 +145,7 @@ lint:
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --package clfftx --package clfftx-mpi --features clfftx-mpi/system --no-deps
 	shellcheck -x .ci/run $$(find . -name '*.sh' -not -path './build/*' -not -path './target/*')
 	@$(MAKE) -s build/linters/bin/mypy
-	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target,shared .
+	build/linters/bin/ruff check --no-cache --line-length 120 --select E,F,I,B --exclude build,target .
 	build/linters/bin/mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports bench/weights/*.py \
 	    examples/tests/*.py
 
