@@ -61,7 +61,16 @@ impl Plan {
         };
         let batches =
             sizes().map(|most| Sweeps::of_batch(self.transform(), &problem, is_in_place, usual.min(most)));
-        for sweeps in batches.map_while(|sweeps| sweeps) {
+        let mut of_batch = String::new();
+        for sweeps in batches {
+            let sweeps = match sweeps {
+                Ok(sweeps) => sweeps,
+                Err(_) if problem.batch.count == 1 => break,
+                Err(reason) => {
+                    of_batch = format!(", and its batch cannot go in chunks, since {reason}");
+                    break;
+                }
+            };
             match with_slots(sweeps, sites)? {
                 Some(way) if !fits_whole || way.1.iter().sum::<usize>() > 1 => return Ok(Some(way)),
                 _ => {}
@@ -87,7 +96,7 @@ impl Plan {
             return Ok(None);
         }
         Err(cause.about(&format!(
-            "the transform needs more of the device's memory than the budget of {least} bytes"
+            "the transform needs more of the device's memory than the budget of {least} bytes{of_batch}"
         )))
     }
 

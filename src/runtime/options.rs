@@ -97,16 +97,16 @@ impl Options {
     /// `None` for the default.
     pub(crate) fn budget(&self) -> Result<Option<u64>> {
         let text = self.memory_budget.trim();
-        let unit =
-            (1..).zip(["K", "M", "G", "T"]).find_map(|(power, unit)| Some((text.strip_suffix(unit)?, power)));
-        let (number, power) = unit.unwrap_or((if text.is_empty() { "0" } else { text }, 0));
-        let number: u64 = number.parse().map_err(|_| {
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let bytes = parse_size::Config::new().with_binary().parse_size(text).map_err(|_| {
             failure!(
                 INVALID_ARG_VALUE,
                 "CLFFTX_MEMORY_BUDGET is `{text}`; it takes bytes, or a size such as 512M or 2G"
             )
         })?;
-        Ok(Some(number.saturating_mul(1 << (10 * power))).filter(|&bytes| bytes > 0))
+        Ok(Some(bytes).filter(|&bytes| bytes > 0))
     }
 
     /// How much is logged. It goes to standard error, unless there is a [`log_file`](Self::log_file).

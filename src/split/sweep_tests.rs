@@ -134,7 +134,7 @@ fn random_sweeps_give_the_whole_transform() {
             false => transform.in_place(is_in_place),
         };
         let (problem, most) = (Problem::new(&transform).unwrap(), 16 * [7, 12, 30, 400][rng.usize(..4)]);
-        let of_batch = Sweeps::of_batch(&transform, &problem, is_in_place, most).filter(|_| rng.bool());
+        let of_batch = Sweeps::of_batch(&transform, &problem, is_in_place, most).ok().filter(|_| rng.bool());
         let is_batch = of_batch.is_some();
         let Some(sweeps) =
             of_batch.or_else(|| Sweeps::of_axes(&transform, direction, is_in_place, most / 2, most).ok())

@@ -40,18 +40,26 @@ struct Array {
 }
 
 impl Sweeps {
-    /// Chunks of about `bytes`, or of one transform. `None` unless the batch's transforms lie apart, and are alike.
-    pub fn of_batch(transform: &Transform, problem: &Problem, is_in_place: bool, bytes: u64) -> Option<Self> {
+    /// Chunks of about `bytes`, or of one transform. The error says why the batch cannot be parted.
+    pub fn of_batch(
+        transform: &Transform,
+        problem: &Problem,
+        is_in_place: bool,
+        bytes: u64,
+    ) -> std::result::Result<Self, &'static str> {
         let count = problem.batch.count;
-        let is_numbered = problem.user_codes().iter().any(Option::is_some)
-            || problem.has_energies
-            || problem.convolution.as_ref().is_some_and(|own| own.filters_per_batch);
+        let has_own_filters = problem.convolution.as_ref().is_some_and(|own| own.filters_per_batch);
+        first_that_holds([
+            (count == 1, "it is one transform"),
+            (
+                problem.user_codes().iter().any(Option::is_some),
+                "a function or a callback sees the transforms' numbers",
+            ),
+            (problem.has_energies || has_own_filters, "each transform has an energy or a filter of its own"),
+        ])?;
         let in_bytes = |elements: &dyn Fn(Role) -> u64| {
             Role::BOTH.map(|role| elements(role) * problem.side(role).element_bytes())
         };
-        if count == 1 || is_numbered {
-            return None;
-        }
         let distances = in_bytes(&|role| problem.batch.stride(role));
         let mut spans =
             in_bytes(&|role| problem.spans().elements[role] - (count - 1) * problem.batch.stride(role));
@@ -62,16 +70,20 @@ impl Sweeps {
         // Inputs may overlap, but not so far that each goes to the device many times.
         let is_wasteful = distances[0] > 0 && spans[0] / distances[0] / 8 > each;
         let are_apart = distances[1] >= spans[1] && (!is_in_place || distances[0] == distances[1]);
+        first_that_holds([
+            (!are_apart, "its outputs are summed, reversed or interleaved"),
+            (is_wasteful, "its inputs overlap too far, or are interleaved"),
+        ])?;
         let sweep = BatchSweep {
             transform: transform.clone(),
             is_in_place,
             spans: Sides(spans),
             distances: Sides(distances),
-            written_bytes: problem.written_bytes()? / count,
+            written_bytes: problem.written_bytes().ok_or("what it writes is not known")? / count,
             chunks: count.div_ceil(each),
         };
         let sweeps = vec![(Sweep::Batch(sweep.into()), Sides([Store::Input, Store::Output]))];
-        (are_apart && !is_wasteful).then_some(Self { sweeps, work_bytes: [0; 2] })
+        Ok(Self { sweeps, work_bytes: [0; 2] })
     }
 
     /// Chunks of about `bytes`, and up to `most_bytes` where that saves a sweep or lengthens the runs.
@@ -164,6 +176,12 @@ impl Sweeps {
     }
 }
 
+fn first_that_holds<const N: usize>(
+    hindrances: [(bool, &'static str); N],
+) -> std::result::Result<(), &'static str> {
+    hindrances.into_iter().find(|own| own.0).map_or(Ok(()), |own| Err(own.1))
+}
+
 /// Whether, in place, each chunk's output takes only the room of its own input.
 fn lines_up(plain: &Plain, input: &Array, output: &Array) -> bool {
     let bytes = |array: &Array, dim: usize| array.strides[dim] * plain.element_bytes(array.is_real);
@@ -223,7 +241,10 @@ impl Walk {
     fn digits(&self, axis: usize, most: u64) -> Result<[(Digit, u64); 2]> {
         let length = self.plain.lengths[axis];
         let refusal = |cause: &str| {
-            failure!(NOT_IMPLEMENTED, "axis {axis} is longer than the {most} points of a chunk, and {cause}")
+            failure!(
+                NOT_IMPLEMENTED,
+                "an axis of {length} points is longer than the {most} of a chunk, and {cause}"
+            )
         };
         if self.plain.kinds[axis] != Kind::Dft {
             return Err(refusal("a cosine or sine transform cannot be split"));
@@ -232,8 +253,7 @@ impl Walk {
             return Err(refusal("its stride is 0"));
         }
         let rows = divisors(length, length.isqrt()).pop().filter(|rows| length / rows <= most);
-        let rows =
-            rows.ok_or_else(|| refusal(&format!("its length {length} is no product of two that are not")))?;
+        let rows = rows.ok_or_else(|| refusal("is no product of two that are not"))?;
         Ok([(Digit::First, rows), (Digit::Second, length / rows)])
     }
 

@@ -72,13 +72,19 @@ fn a_plan_for_more_than_the_device_holds_is_made_without_its_memory() {
     assert!(plan.describe(Topic::Passes).unwrap().contains("chunks at once"));
     let make = |transform: Transform, options: Options| Plan::on_device(&device(), &transform, &options);
     let (line, small) = (|length| Transform::complex(Single, &[length]), Options::new().memory_budget(2048));
-    refused(make(line(1009), small.clone()), ErrorKind::Unsupported, "the budget of 2048 bytes: axis 0");
+    refused(
+        make(line(1009), small.clone()),
+        ErrorKind::Unsupported,
+        "the budget of 2048 bytes: an axis of 1009",
+    );
+    let interleaved = line(16).batch(64).strides(Output, &[64]).distance(Output, 1).centred(Output, &[0]);
+    refused(make(interleaved, small.clone()), ErrorKind::Unsupported, "reversed or interleaved");
     refused(make(line(256).centred(Output, &[0]), small), ErrorKind::Unsupported, "cannot have centring");
     let budget = |text: &str| Options { memory_budget: text.into(), ..Options::new() };
     refused(make(line(4), budget("2 apples")), ErrorKind::InvalidArgument, "CLFFTX_MEMORY_BUDGET");
     assert_eq!(
-        ["", "0", "7", "3M"].map(|text| budget(text).budget().unwrap()),
-        [None, None, Some(7), Some(3 << 20)]
+        ["", "0", "7", "3M", "64k", "8 GB", "1.5GiB", "1e3"].map(|text| budget(text).budget().unwrap()),
+        [None, None, Some(7), Some(3 << 20), Some(64 << 10), Some(8 << 30), Some(3 << 29), Some(1000)]
     );
     refused(Plan::on_devices(&[], &line(4), &Options::new()), ErrorKind::InvalidArgument, "no device");
 }
