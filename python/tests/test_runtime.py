@@ -202,6 +202,20 @@ def test_use_after_a_fork_raises():
     assert (status, output.count("8.0\n"), output.count("refused: this process was forked")) == (0, 2, 5), output
 
 
+def test_exit_while_a_daemon_thread_transforms():
+    program = """if True:
+        import threading, numpy, clfftx
+        x, has_run = numpy.ones(8, "c8"), threading.Event()
+        def work():
+            while True:
+                clfftx.fft.fft(x)
+                has_run.set()
+        threading.Thread(target=work, daemon=True).start()
+        has_run.wait()
+    """
+    assert run("-c", program) == (0, "")
+
+
 def test_choosing_a_device():
     chosen = clfftx.get_device()
     assert chosen in set(clfftx.devices()) and chosen.fast_length(1021) >= 1021
