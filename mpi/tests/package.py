@@ -1,5 +1,6 @@
 """clfftx.mpi against SciPy, on any number of ranks. The arguments name the checks, of which `lifetimes` ends MPI."""
 
+import copy
 import gc
 import sys
 
@@ -121,7 +122,7 @@ def bad_calls():
 
 def lifetimes():
     callers = world.Dup()
-    kept = clfftx.mpi.Plan(callers, SIGNAL.shape, SIGNAL.dtype, IN_BOX, OUT_BOX, device=queue)
+    kept = copy.copy(clfftx.mpi.Plan(callers, SIGNAL.shape, SIGNAL.dtype, IN_BOX, OUT_BOX, device=queue))
     callers.Free()
     dropped = [make()]
     for turn in range(size):

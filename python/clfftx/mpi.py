@@ -121,6 +121,10 @@ class Plan:
         """The stages in words, for people. They number the axes from the last."""
         return self._share.describe()
 
+    def __copy__(self) -> "Plan":
+        # Another object would outlive the communicator, which is freed with this one.
+        return self
+
     def __repr__(self) -> str:
         return f"<clfftx.mpi.Plan: {self.input_dtype} {self.input_shape} to {self.output_dtype} {self.output_shape}>"
 
