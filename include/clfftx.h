@@ -369,7 +369,7 @@ CLFFTAPI clfftStatus clfftxEnqueueSegmentedTransform(clfftPlanHandle plan, clfft
 /* Transforms arrays in the host's memory, which may be mapped files and larger
  * than any device, and returns when the output is complete. Each starts at its
  * side's lowest element, and is not planar. They are the same pointer, or do not
- * overlap. The plan need not be baked.
+ * overlap, as two mappings of one file would. The plan need not be baked.
  *
  * The queues' devices share the work by their speeds, once the queues are empty.
  * The first queue is of the plan's context; the others may be of any. */

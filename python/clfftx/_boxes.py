@@ -10,6 +10,7 @@ from . import _native
 from ._arguments import Norm, integers
 from ._arrays import Array, Input, Output, Shape, as_array, empty, is_packed, is_resident, result_for
 from ._elementwise import copy, packed
+from ._mapped import as_seen_by
 from ._recipe import norm_scale, number_type
 
 Box: TypeAlias = tuple[slice, ...]
@@ -95,7 +96,7 @@ class Passage:
         self._result = result_for(x, out, written.shape, written.dtype)
         if not (is_resident(x) or self._result.flags.writeable):
             raise ValueError("out is read-only")
-        self.source = packed(x, read.dtype)
+        self.source = packed(x if is_resident(x) else as_seen_by(self._result, x), read.dtype)
         suits = is_packed(self._result) and not _may_overlap(self.source, self._result)
         self.target = self._result if suits else empty(x, written.shape, written.dtype)
         if is_resident(x):

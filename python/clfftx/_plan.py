@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import numbers
 import operator
 import sys
 from collections.abc import Mapping, Sequence
@@ -116,7 +117,7 @@ class Plan:
         spectra: Input | None = None,
         spectrum_function: Function | None = None,
         device: Any = None,
-        memory_budget: int | None = None,
+        memory_budget: float | None = None,
     ) -> None:
         shape, dtype = integers(shape, "shape") or (), np.dtype(dtype)
         if dtype.char not in "fdFD":
@@ -179,10 +180,8 @@ class Plan:
             real_spectra=real_spectra,
             function=_code(spectrum_function),
         )
-        if memory_budget is not None and operator.index(memory_budget) < 1:
-            raise ValueError(f"memory_budget must be a positive number of bytes, not {memory_budget}")
-        device, *helpers = map(find, device) if isinstance(device, list | tuple) and device else [device]
-        plans = _native.Cache(_MOST_LAYOUTS, helpers, memory_budget)
+        device, *helpers = _several(device) if isinstance(device, list | tuple) else [device]
+        plans = _native.Cache(_MOST_LAYOUTS, helpers, None if memory_budget is None else _bytes(memory_budget))
         self._forward = Job(forward, constants + of_read + of_written, plans)
         self._backward = None
         if not (returns or measure or summed is not None):
@@ -268,6 +267,20 @@ class Plan:
         if type(x) is np.ndarray and not isinstance(self._place, _native.Device):
             raise TypeError("a plan for a queue takes only PyOpenCL's arrays")
         return job(x, out, (), self._place)
+
+
+def _several(devices: Sequence[Any]) -> list[_native.Device]:
+    if not devices or not all(isinstance(own, _native.Device | str | numbers.Integral) for own in devices):
+        raise TypeError("a list as device holds one or more of clfftx.devices(); for several queues, use a SplitPlan")
+    return [find(device) for device in devices]
+
+
+def _bytes(budget: float) -> int:
+    if not isinstance(budget, numbers.Real):
+        raise TypeError(f"memory_budget must be a number of bytes, such as 8 << 30, not {budget!r}")
+    if not 1 <= budget < 2**64:
+        raise ValueError(f"memory_budget must be a positive number of bytes, not {budget}")
+    return int(budget)
 
 
 def _code(function: Function | None) -> Code | None:

@@ -14,6 +14,7 @@ from . import _kernels, _native
 from ._arrays import Array, Blank, Shape, empty, result_for
 from ._devices import get_device
 from ._elementwise import converted, copy
+from ._mapped import as_seen_by
 
 MOST_AXES = 8
 _MOST_PLANS = 64
@@ -87,16 +88,25 @@ class Job:
         """Neither array may be empty."""
         if type(x) is np.ndarray:
             place, out = device or get_device(), result_for(x, out, *self._result)
+            x = x if out.base is None else as_seen_by(out, x)
         else:
             place = x.queue
             out = self._blank.beside(x) if out is None else result_for(x, out, *self._result)
         target, tries = out, 0
-        while unsuitable := self.plans.run(self.recipe, place, x, target, attached):
+        while True:
+            try:
+                unsuitable = self.plans.run(self.recipe, place, x, target, attached)
+            except NotImplementedError:
+                # What exceeds the device cannot go backwards.
+                unsuitable = "input" if _is_reversed(x) else "output" if _is_reversed(target) else None
+                if unsuitable is None:
+                    raise
+            if unsuitable is None:
+                return out if target is out else copy(out, target)
             # Each array for its own sake, and then both for their loops'.
             if (tries := tries + 1) > 3:
                 raise NotImplementedError(f"no copy of the {unsuitable} has a layout that the library takes")
             x, target = self._repacked(unsuitable, x, target)
-        return out if target is out else copy(out, target)
 
     def _repacked(self, unsuitable: str, x: Array, target: Array) -> tuple[Array, Array]:
         own = self.description
@@ -113,6 +123,10 @@ class Job:
             # Frames that lie far apart leave gaps as they were.
             target = copy(fresh, target) if own.summed else fresh
         return x, target
+
+
+def _is_reversed(x: Array) -> bool:
+    return isinstance(x, np.ndarray) and min(x.strides) < 0
 
 
 @functools.lru_cache(_MOST_PLANS)

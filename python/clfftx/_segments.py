@@ -32,5 +32,5 @@ def _checked(name: str, given: Sequence[Any], wanted: Operand) -> list[Array]:
         raise ValueError(f"the slabs of {name}, {shapes}, must add up to {wanted.shape}, all but the last alike")
     # The library goes by the buffers' sizes.
     if not all(map(is_packed, slabs)) or any(slab.base_data.size != slab.nbytes for slab in slabs[:-1]):
-        raise ValueError(f"each slab of {name} must be in C's order, and fill its buffer")
+        raise ValueError(f"each slab of {name} must be in C's order, and fill its buffer, which a pool's may not")
     return slabs

@@ -37,6 +37,8 @@ class SplitPlan:
         batched: bool = False,
     ) -> None:
         self._queues, self._whole = list(queues), Whole.of(shape, dtype, kinds, norm, batched)
+        if shares is not None and len(shares) != len(self._queues):
+            raise ValueError(f"{len(self._queues)} queues need a share each, not {len(shares)} in all")
         if boxes is None:
             boxes = self._whole.best_boxes(_native.speeds_of(self._queues) if shares is None else shares)
         elif shares is not None:

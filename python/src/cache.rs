@@ -157,9 +157,8 @@ impl Cache {
         attached: &[Given],
     ) -> Result<(), Stop> {
         let py = input.py();
-        let from = HostArray::of(&recipe.input, Role::Input, input)?;
-        let to = HostArray::of(&recipe.output, Role::Output, output)?;
-        let in_place = from.is_in_place(&to)?;
+        let [from, to] = HostArray::pair(recipe, input, output)?;
+        let in_place = from.is_in_place(&to);
         let layout = Layout { input: from.strides.clone(), output: to.strides.clone(), in_place };
         let (constants, attached) = (borrow(py, &recipe.constants, None)?, borrow(py, attached, None)?);
         let call = Call { recipe, layout, place: Place::Host(device, from.bytes + to.bytes), constants };

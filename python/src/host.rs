@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::layout::Stop;
-use crate::recipe::Side;
+use crate::recipe::{Recipe, Side};
 
 /// An input that spans more than so many times its elements is gathered first, since its gaps would travel too.
 const MOST_SPARSE: usize = 2;
@@ -14,11 +14,12 @@ const MOST_SPARSE: usize = 2;
 /// The memory from an array's lowest element to its highest.
 pub struct HostArray {
     /// Keeps the memory where it is.
-    _export: PyUntypedBuffer,
+    export: PyUntypedBuffer,
     start: usize,
     pub bytes: usize,
     pub strides: Vec<isize>,
     scalar: Scalar,
+    has_gaps: bool,
 }
 
 /// Evaluates `$body` with `$type` standing for a scalar's Rust type.
@@ -38,7 +39,24 @@ macro_rules! with_type {
 }
 
 impl HostArray {
-    pub fn of(side: &Side, role: Role, array: &Bound<PyAny>) -> Result<Self, Stop> {
+    /// A call's input and output, which are one slice or do not overlap.
+    pub fn pair(recipe: &Recipe, input: &Bound<PyAny>, output: &Bound<PyAny>) -> Result<[Self; 2], Stop> {
+        let mut from = Self::of(&recipe.input, Role::Input, input)?;
+        let mut to = Self::of(&recipe.output, Role::Output, output)?;
+        if from.are_padded_rows(&to, recipe) {
+            let bytes = from.bytes.max(to.bytes);
+            (from.bytes, to.bytes) = (bytes, bytes);
+            return Ok([from, to]);
+        }
+        let overlaps = from.start.max(to.start) < (from.start + from.bytes).min(to.start + to.bytes);
+        // The gaps of an output may be another thread's to write.
+        if to.has_gaps || overlaps && (from.start, from.bytes) != (to.start, to.bytes) {
+            return Err(Stop::repack(Role::Output));
+        }
+        Ok([from, to])
+    }
+
+    fn of(side: &Side, role: Role, array: &Bound<PyAny>) -> Result<Self, Stop> {
         // NumPy exports no dates, for one.
         let export = PyUntypedBuffer::get(array).map_err(|_| Stop::repack(role))?;
         let strides = side.strides_of(role, array, export.shape(), export.strides())?;
@@ -50,34 +68,43 @@ impl HostArray {
         let elements = side.shape[..side.counts.len()]
             .iter()
             .fold(1usize, |product, &count| product.saturating_mul(count));
-        // The gaps of an output may be another thread's to write.
-        let most = if role == Role::Input { elements.saturating_mul(MOST_SPARSE) } else { elements };
         let start = export.buf_ptr() as usize - behind * side.element_bytes();
-        if span > most || !start.is_multiple_of(side.scalar_bytes) {
+        if span > elements.saturating_mul(MOST_SPARSE) || !start.is_multiple_of(side.scalar_bytes) {
             return Err(Stop::repack(role));
         }
-        Ok(Self { _export: export, start, bytes: span * side.element_bytes(), strides, scalar: side.scalar })
+        let (bytes, has_gaps) = (span * side.element_bytes(), span > elements);
+        Ok(Self { export, start, bytes, strides, scalar: side.scalar, has_gaps })
     }
 
-    /// Whether the two are one slice. Two slices may not overlap.
-    pub fn is_in_place(&self, output: &Self) -> Result<bool, Stop> {
-        let overlaps =
-            self.start.max(output.start) < (self.start + self.bytes).min(output.start + output.bytes);
-        match (self.start, self.bytes) == (output.start, output.bytes) {
-            false if overlaps => Err(Stop::repack(Role::Output)),
-            is_same => Ok(is_same),
-        }
+    /// Whether each row of reals lies in that of its bins, as is usual in place. The padding then belongs to the call.
+    fn are_padded_rows(&self, output: &Self, recipe: &Recipe) -> bool {
+        let (reals, bins) = if recipe.input.is_complex { (output, self) } else { (self, output) };
+        let lines_up = |(at, (&real, &bin)): (usize, (&isize, &isize))| match at == recipe.axes[0] {
+            true => (real, bin) == (1, 1),
+            false => real == 2 * bin,
+        };
+        (self.start, self.scalar) == (output.start, output.scalar)
+            && recipe.input.is_complex != recipe.output.is_complex
+            && recipe.summed.is_none()
+            && reals.strides.iter().zip(&bins.strides).enumerate().all(lines_up)
+            && !bins.has_gaps
+            && !bins.export.readonly()
+            && (1..=2).any(|padding| reals.bytes + padding * recipe.input.scalar_bytes == bins.bytes)
     }
 
-    /// For arrays that have passed [`is_in_place`](Self::is_in_place).
+    pub fn is_in_place(&self, output: &Self) -> bool {
+        self.start == output.start
+    }
+
+    /// For a [`pair`](Self::pair).
     pub fn transform_into(&self, output: &Self, plan: &Plan, direction: Direction) -> clfftx::Result<()> {
         with_type!(output.scalar, O => {
-            // SAFETY: the export keeps the memory, which is writable and aligned, and any bits are a value. No other
+            // SAFETY: the exports keep the memory, which is writable and aligned, and any bits are a value. No other
             // slice overlaps it. As with NumPy's own calls, the caller's other threads must leave it alone.
             let to = unsafe { &mut *output.as_slice::<O>() };
             match direction {
-                Direction::Forward if self.start == output.start => plan.forward_in_place(to),
-                Direction::Backward if self.start == output.start => plan.backward_in_place(to),
+                Direction::Forward if self.is_in_place(output) => plan.forward_in_place(to),
+                Direction::Backward if self.is_in_place(output) => plan.backward_in_place(to),
                 _ => with_type!(self.scalar, I => {
                     // SAFETY: as above, and it is only read.
                     let from = unsafe { &*self.as_slice::<I>() };

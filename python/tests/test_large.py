@@ -1,3 +1,5 @@
+import tracemalloc
+
 import clfftx
 import numpy as np
 import pyopencl as cl
@@ -25,6 +27,46 @@ def test_a_mapped_file_passes_through_a_small_budget(tmp_path):
     assert plan.describe().count("sweep of the host") == 2
     plan.forward(mapped, out=mapped)
     assert_close(np.fromfile(tmp_path / "field", x.dtype).reshape(x.shape), scipy.fft.fftn(x))
+
+
+@pytest.mark.parametrize("mode, read, written", [("r", 8, 8), ("r+", 8, 40), ("r", 40, 8), ("c", 8, 8), ("r", 0, 1024)])
+def test_one_file_mapped_twice(tmp_path, mode, read, written):
+    whole, path = draw.values(2048, "c8"), tmp_path / "line"
+    whole.tofile(path)
+    x = np.memmap(path, "c8", mode)[read:][:1024]
+    out = np.memmap(path, "c8", "r+", 8 * written, (1024,))
+    if mode == "c":
+        x[0] = 5
+    wanted = scipy.fft.fft(x)
+    clfftx.Plan(1024, "c8", memory_budget=8e3).forward(x, out=out)
+    assert_close(np.asarray(out), wanted)
+
+
+@pytest.mark.parametrize("width, budget", [(126, 96 << 10), (127, None)])
+def test_padded_real_rows_in_place_take_no_copy(width, budget):
+    x, bins = draw.values((256, width), "f4"), np.zeros((256, 64), "c8")
+    reals, plan = bins.view("f4")[:, :width], clfftx.Plan(x.shape, x.dtype, memory_budget=budget)
+    reals[:] = x
+    for run, source, target, wanted in (plan.forward, reals, bins, scipy.fft.rfftn(x)), (plan.backward, bins, reals, x):
+        tracemalloc.start()
+        run(source, out=target)
+        most_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert_close(target, wanted)
+        assert most_bytes < x.nbytes / 2
+
+
+def test_reversed_arrays_beyond_the_budget():
+    x, out = draw.values((64, 64), "c8")[::-1], np.zeros((64, 64), "c8")[:, ::-1]
+    assert_close(clfftx.Plan(x.shape, x.dtype, memory_budget=24 << 10).forward(x, out=out), scipy.fft.fftn(x))
+
+
+def test_bad_budgets_devices_and_shares(queues):
+    for arguments in {"memory_budget": "8G"}, {"memory_budget": np.nan}, {"device": queues}, {"device": []}:
+        with pytest.raises((TypeError, ValueError), match=next(iter(arguments))):
+            clfftx.Plan(8, "c8", **arguments)
+    with pytest.raises(ValueError, match="a share each"):
+        clfftx.SplitPlan(queues, (4, 4), "c8", shares=[1])
 
 
 def test_the_functions_keep_to_the_budget(monkeypatch):
