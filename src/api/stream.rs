@@ -137,7 +137,12 @@ impl Plan {
         };
         let plans = lock(&stations[0].plans);
         let shown = if topic == Topic::Device { &plans[..1] } else { &plans[..] };
-        Some(shown.iter().try_fold(head, |text, plan| Ok(text + plan.describe(topic)?.trim_end() + "\n")))
+        Some(shown.iter().try_fold(head, |mut text, plan| {
+            if topic == Topic::Passes {
+                text += &format!("\na chunk of {}:\n", plan.transform());
+            }
+            Ok(text + plan.describe(topic)?.trim_end() + "\n")
+        }))
     }
 
     /// As `describe_stream`.

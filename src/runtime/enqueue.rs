@@ -10,7 +10,7 @@ use super::supply;
 use crate::device::Concession;
 use crate::error::{ensure, failure, Error, Result};
 use crate::problem::buffers::{buffer_name, Addressed, Planes, Region};
-use crate::problem::{Aliasing, Direction, Role, Scalar, Usage};
+use crate::problem::{Aliasing, Direction, Domain, Role, Scalar, Usage};
 
 /// One enqueue, while its commands are submitted.
 struct Submission<'a> {
@@ -89,7 +89,12 @@ impl Plan {
     pub fn check_direction(&self, direction: Direction) -> Result<()> {
         let only = self.problem.only_direction().unwrap_or(direction);
         let name = if only == Direction::Forward { "forward" } else { "backward" };
-        ensure!(direction == only, INVALID_ARG_VALUE, "this transform only goes {name}");
+        let advice = match self.problem.domain {
+            _ if self.problem.works_in_spectrum() => "",
+            Domain::RealToHermitian => "; a complex-to-real plan goes back",
+            _ => "; a real-to-complex plan goes forward",
+        };
+        ensure!(direction == only, INVALID_ARG_VALUE, "this transform only goes {name}{advice}");
         Ok(())
     }
 

@@ -112,7 +112,11 @@ fn slices_of_the_wrong_size_or_type_are_refused_untouched() {
     refused(complex.forward_in_place::<f32>(&mut []), short, "0 elements");
     let real = plan(&Transform::real_to_complex(Single, &[5, 3]));
     refused(real.forward(&random(8), &mut output[..9]), short, "holds Complex<f32>, but the plan's is f32");
-    refused(real.backward(&[0f32; 15], &mut output[..9]), ErrorKind::InvalidArgument, "only goes forward");
+    refused(
+        real.backward(&[0f32; 15], &mut output[..9]),
+        ErrorKind::InvalidArgument,
+        "only goes forward; a complex-to-real plan",
+    );
     assert_eq!(output, random(90));
 }
 

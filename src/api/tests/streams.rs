@@ -69,7 +69,8 @@ fn one_long_axis_is_split_in_two() {
 #[test]
 fn a_plan_for_more_than_the_device_holds_is_made_without_its_memory() {
     let plan = plan(&Transform::complex(Single, &[4]).batch(1 << 31).loops(&[Loop::new(1 << 10, 4, 4)]));
-    assert!(plan.describe(Topic::Passes).unwrap().contains("chunks at once"));
+    let passes = plan.describe(Topic::Passes).unwrap();
+    assert!(passes.contains("chunks at once") && passes.contains("\na chunk of "), "{passes}");
     let make = |transform: Transform, options: Options| Plan::on_device(&device(), &transform, &options);
     let (line, small) = (|length| Transform::complex(Single, &[length]), Options::new().memory_budget(2048));
     refused(

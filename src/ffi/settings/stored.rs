@@ -158,7 +158,8 @@ impl Settings {
             supported,
             NOT_IMPLEMENTED,
             "no transform goes from layout {input} to layout {output}: the pairs are complex to complex, real \
-             to Hermitian, Hermitian to real and, once kinds or work in the spectrum are set, real to real"
+             to Hermitian and Hermitian to real. For real to real, first set the kinds, the filter, the \
+             convolution or the spectrum function"
         );
         self.sides[Role::Input].layout = input;
         self.sides[Role::Output].layout = output;
