@@ -100,7 +100,9 @@ impl Options {
         if text.is_empty() {
             return Ok(None);
         }
-        let bytes = parse_size::Config::new().with_binary().parse_size(text).map_err(|_| {
+        let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
+        // A fraction that lacks its unit must not stand for the default.
+        let bytes = bytes.filter(|&bytes| bytes > 0 || !text.contains('.')).ok_or_else(|| {
             failure!(
                 INVALID_ARG_VALUE,
                 "CLFFTX_MEMORY_BUDGET is `{text}`; it takes bytes, or a size such as 512M or 2G"

@@ -82,7 +82,9 @@ fn a_plan_for_more_than_the_device_holds_is_made_without_its_memory() {
     refused(make(interleaved, small.clone()), ErrorKind::Unsupported, "reversed or interleaved");
     refused(make(line(256).centred(Output, &[0]), small), ErrorKind::Unsupported, "cannot have centring");
     let budget = |text: &str| Options { memory_budget: text.into(), ..Options::new() };
-    refused(make(line(4), budget("2 apples")), ErrorKind::InvalidArgument, "CLFFTX_MEMORY_BUDGET");
+    for text in ["2 apples", "0.4"] {
+        refused(make(line(4), budget(text)), ErrorKind::InvalidArgument, "CLFFTX_MEMORY_BUDGET");
+    }
     assert_eq!(
         ["", "0", "7", "3M", "64k", "8 GB", "1.5GiB", "1e3"].map(|text| budget(text).budget().unwrap()),
         [None, None, Some(7), Some(3 << 20), Some(64 << 10), Some(8 << 30), Some(3 << 29), Some(1000)]
