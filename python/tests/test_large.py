@@ -42,6 +42,17 @@ def test_one_file_mapped_twice(tmp_path, mode, read, written):
     assert_close(np.asarray(out), wanted)
 
 
+@pytest.mark.parametrize("is_one_file", [True, False])
+def test_a_name_does_not_tell_which_file_is_mapped(tmp_path, is_one_file):
+    values, path = draw.values((2, 1024), "c8"), tmp_path / "lines"
+    values.T.tofile(path)
+    x = np.memmap(path, "c8", "r", shape=(2, 1024), order="F")
+    moved = path.rename(tmp_path / "moved")
+    out = np.memmap(moved, "c8", "r+", shape=x.shape) if is_one_file else np.memmap(path, "c8", "w+", shape=x.shape)
+    clfftx.Plan(x.shape, "c8", axes=1, memory_budget=8e3).forward(x, out=out)
+    assert_close(np.asarray(out), scipy.fft.fft(values))
+
+
 @pytest.mark.parametrize("width, budget", [(126, 96 << 10), (127, None)])
 def test_padded_real_rows_in_place_take_no_copy(width, budget):
     x, bins = draw.values((256, width), "f4"), np.zeros((256, 64), "c8")
