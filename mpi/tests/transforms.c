@@ -80,7 +80,8 @@ static Case random_case(long seed) {
             size_t other = below((size_t)at + 1);
             order[at] = order[other], order[other] = at;
         }
-        if (below(4)) share_out(whole, settings.axisCount + !!settings.batchSize, 0, rank_count, order, &own.boxes[side]);
+        size_t dims = settings.axisCount + (settings.batchSize > 1);
+        if (below(4)) share_out(whole, dims, 0, rank_count, order, &own.boxes[side]);
         else set_grid(&own, side, NULL);
     }
     return own;
