@@ -105,6 +105,11 @@ def by_parts(function):
     return lambda x, **kwargs: function(x.real, **kwargs) + 1j * function(x.imag, **kwargs)
 
 
+def by_counts(function):
+    """SciPy takes an FFT's rounding errors for True, so it gets booleans as integers."""
+    return lambda *arrays, **kwargs: function(*(x.astype(int) for x in arrays), **kwargs) > 0
+
+
 def compare(name, *args, queue=None, draw=None, check=assert_close, **kwargs):
     """Both give equal results or exceptions, and equal warnings. With `draw`, the call sometimes gets an `out`."""
     theirs, ours = (scipy.fft, clfftx.fft) if hasattr(clfftx.fft, name) else (scipy.signal, clfftx.signal)
@@ -113,6 +118,8 @@ def compare(name, *args, queue=None, draw=None, check=assert_close, **kwargs):
     reference = getattr(theirs, name)
     if kwargs.get("orthogonalize") is not None and np.iscomplexobj(args[0]):
         reference = by_parts(reference)
+    if name == "correlate" and all(np.asarray(x).dtype == bool for x in args):
+        reference = by_counts(reference)
     wanted, their_warnings = outcome(reference, copy.deepcopy(args), kwargs)
     placed = [put(queue, x) for x in args]
     *wanted_axes, wanted_last = wanted if isinstance(wanted, tuple) else [wanted]

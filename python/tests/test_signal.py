@@ -74,6 +74,11 @@ def test_integer_correlation_is_exact_or_refused(place):
         clfftx.signal.correlate(put(place, x), y, method="direct")
 
 
+def test_boolean_correlation_is_exact(place):
+    x = np.arange(40) % 13 == 0
+    compare("correlate", x, x[:15], method="fft", queue=place)
+
+
 def test_correlation_warns_of_spreading_nan():
     compare("correlate", np.array([1, np.nan, 2]), np.ones(2), method="fft")
 
