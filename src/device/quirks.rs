@@ -14,6 +14,9 @@ pub struct Quirks {
     /// Mesa's zink crashes where a byte is converted to a float under a condition. `cl_templates/byte_quirk.cl` has
     /// the remedy.
     pub guarded_byte_conversion: bool,
+    /// PoCL 3.1 copies the code that follows each barrier under a condition, and never finishes with a dozen of
+    /// them. Only a group of one work-item calls a user's barrier so, and it needs none.
+    pub copies_after_guarded_barrier: bool,
     /// A kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below the size that it needs.
     pub understates_group_size: bool,
     /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
@@ -32,6 +35,7 @@ impl Quirks {
             barrier_after_branch: is_portable,
             intel_cpu_barrier: is_portable,
             guarded_byte_conversion: driver == Driver::Mesa,
+            copies_after_guarded_barrier: driver == Driver::Pocl,
             understates_group_size: driver == Driver::Nvidia && means.register_limit,
             builds_may_overlap: matches!(driver, Driver::Nvidia | Driver::Pocl),
             binary_costs_a_build: driver == Driver::Pocl,

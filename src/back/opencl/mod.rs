@@ -59,6 +59,10 @@ pub fn kernel(
     let mut second_source = None;
     if !frame.adapters.is_empty() {
         source += &undefined_macros(&prelude);
+        let may_wait = frame.adapters.iter().any(|adapter| problem.may_wait(adapter.code));
+        if may_wait && program.group_size == 1 && device.quirks.copies_after_guarded_barrier {
+            source += "#undef barrier\n#define barrier(fences) ((void)(fences))\n";
+        }
         let (first, second) = scopes::arrangements(problem, &frame.adapters);
         second_source = second.map(|texts| source.clone() + &texts);
         source += &first;
