@@ -68,7 +68,7 @@ $(MPI_OUT)/libspy.so: $(C_TESTS)/plain/libspy.so
 
 # Cargo would compile the library again for a test.
 $(MPI_OUT)/interface: mpi/tests/interface.rs $(MPI_OUT)/libclfftx_mpi.a
-	rustc --edition 2021 -D warnings -C linker=$(MPICC) -L dependency=$(RELEASE)/deps -o $@ $< \
+	MAKEFLAGS= rustc --edition 2021 -D warnings -C linker=$(MPICC) -L dependency=$(RELEASE)/deps -o $@ $< \
 	    --extern clfftx=$(RELEASE)/libclfftx.rlib --extern clfftx_mpi=$(MPI_OUT)/libclfftx_mpi.rlib
 
 build/examples/mpi/%: examples/mpi/%.c build/stage.stamp
