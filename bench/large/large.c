@@ -8,7 +8,7 @@
 #include "check.h"
 #include "device.h"
 
-enum { SEGMENTS = 4, ROUNDS = 3, SAMPLE = 1 << 16 };
+enum { SEGMENTS = 4, MOST_SEGMENTS = 16, ROUNDS = 3, SAMPLE = 1 << 16 };
 #define POWER(bits) ((size_t)1 << (bits))
 #define FORWARD CLFFT_FORWARD
 
@@ -88,34 +88,36 @@ static void compare(Case c, cl_mem expected) {
 }
 
 /* Whole pairs of elements, as most callers' slabs are. */
-static size_t segment_bytes(size_t bytes) { return (bytes / SEGMENTS + 255) / 256 * 256; }
-static size_t bytes_of_segment(size_t bytes, int s) {
-    return s < SEGMENTS - 1 ? segment_bytes(bytes) : bytes - s * segment_bytes(bytes);
+static size_t segment_bytes(size_t bytes, int count) { return (bytes / count + 255) / 256 * 256; }
+static size_t bytes_of_segment(size_t bytes, int count, int s) {
+    return s < count - 1 ? segment_bytes(bytes, count) : bytes - s * segment_bytes(bytes, count);
 }
 
-/* A buffer of scratch or of a table may be `room` times as large as one of the data's segments. */
-static void in_segments(Case c, int room) {
+/* A buffer of scratch or of a table may be `room` times as large as one of the data's `count` segments. */
+static void in_segments(Case c, int count, int room) {
     size_t from = input_bytes(c), to = output_bytes(c);
     double whole = 0, seconds = 0;
     char profile[64];
-    cl_mem in[SEGMENTS], out[SEGMENTS];
+    cl_mem in[MOST_SEGMENTS], out[MOST_SEGMENTS];
     name("segments", c);
     cl_mem expected = in_one_buffer(c, &whole);
-    for (int s = 0; s < SEGMENTS; s++) {
-        in[s] = make_buffer(&device, bytes_of_segment(from, s), (char *)input + s * segment_bytes(from));
-        out[s] = make_buffer(&device, bytes_of_segment(to, s), NULL);
+    for (int s = 0; s < count; s++) {
+        in[s] = make_buffer(&device, bytes_of_segment(from, count, s), (char *)input + s * segment_bytes(from, count));
+        out[s] = make_buffer(&device, bytes_of_segment(to, count, s), NULL);
     }
-    snprintf(profile, sizeof profile, "buffer=%zu", room * segment_bytes(to));
+    snprintf(profile, sizeof profile, "buffer=%zu", room * segment_bytes(to, count));
     setenv("CLFFTX_DEVICE_PROFILE", profile, 1);
     clfftPlanHandle plan = plan_of(c, CLFFT_OUTOFPLACE);
-    FASTEST(seconds, CHECK_FFT(clfftxEnqueueSegmentedTransform(plan, FORWARD, device.queue, 0, NULL, NULL, SEGMENTS, in, 0,
-                                                               SEGMENTS, out, 0)));
+    FASTEST(seconds, CHECK_FFT(clfftxEnqueueSegmentedTransform(plan, FORWARD, device.queue, 0, NULL, NULL, count, in, 0,
+                                                               count, out, 0)));
     unsetenv("CLFFTX_DEVICE_PROFILE");
-    for (int s = 0; s < SEGMENTS; s++) read_buffer(&device, out[s], bytes_of_segment(to, s), (char *)output + s * segment_bytes(to));
-    printf("buffers of %zu MiB, %.2f ms, %.2f times one buffer's", room * segment_bytes(to) >> 20, 1e3 * seconds, seconds / whole);
+    for (int s = 0; s < count; s++)
+        read_buffer(&device, out[s], bytes_of_segment(to, count, s), (char *)output + s * segment_bytes(to, count));
+    printf("%d of them, buffers of %zu MiB, %.2f ms, %.2f times one buffer's", count, room * segment_bytes(to, count) >> 20,
+           1e3 * seconds, seconds / whole);
     compare(c, expected);
     CHECK_FFT(clfftDestroyPlan(&plan));
-    release(in, SEGMENTS), release(out, SEGMENTS);
+    release(in, count), release(out, count);
 }
 
 /* Pinned memory going up and coming down at once, in seconds for each byte that goes one way. */
@@ -243,10 +245,10 @@ int main(int count, char **words) {
     Case batch = {0, {1024}, points / 1024}, images = {0, {side / 4, side / 4}, 16 * points / side / side};
     if (runs_all || is_named(words, "segments")) {
         Case cases[] = {line, image, cube, real_line, real_cube, batch}, rough = {0, {points / 16 + 43}, 1};
-        for (size_t c = 0; c < COUNT(cases); c++) in_segments(cases[c], 1);
+        for (size_t c = 0; c < COUNT(cases); c++) in_segments(cases[c], SEGMENTS, 1), in_segments(cases[c], MOST_SEGMENTS, 2);
         /* A large prime factor takes large tables and scratch: in about four buffers, and in about sixteen. */
-        in_segments(rough, 5);
-        in_segments(rough, 1);
+        in_segments(rough, SEGMENTS, 5);
+        in_segments(rough, SEGMENTS, 1);
     }
     if (runs_all || is_named(words, "host")) {
         double bare = bare_transfers(bytes / 4);

@@ -45,6 +45,7 @@ impl Builder {
             is_undemanding: false,
             tile_cells,
             zero_bin_cells,
+            spare_local_bytes: 0,
             indices,
             butterflies,
             body,

@@ -129,7 +129,13 @@ pub fn program(
         largest(|pass| pass.tile.cells),
         largest(|pass| pass.tile.zero_bin_cells),
     );
-    Program { register_limit, is_undemanding: is_undemanding(launch, problem, limits), ..program }
+    let spare_cells = limits.local_cells.saturating_sub(program.tile_cells + program.zero_bin_cells);
+    Program {
+        register_limit,
+        is_undemanding: is_undemanding(launch, problem, limits),
+        spare_local_bytes: spare_cells * limits.cell_bytes(),
+        ..program
+    }
 }
 
 /// A long batch of plain, smooth DFTs in one pass.

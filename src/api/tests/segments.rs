@@ -3,6 +3,8 @@
 use opencl3::memory::Buffer;
 
 use super::fixture::*;
+use crate::problem::{Segments, Usage};
+use crate::schedule::Schedule;
 use crate::Direction::{Backward, Forward};
 use crate::Precision::Single;
 use crate::*;
@@ -43,6 +45,28 @@ fn an_array_continues_from_one_buffer_into_the_next() {
     refused(run(Data::segments(&[a; 17]), Data::new(&other)), ErrorKind::InvalidArgument, "17 segments");
     refused(run(Data::segments::<f32>(&[]), Data::new(&other)), ErrorKind::InvalidArgument, "0 segments");
     assert_eq!((joined(&caller, &segments), caller.download(&other)), (result, values));
+}
+
+#[test]
+fn many_segments_are_found_with_and_without_room_for_a_directory() {
+    let (caller, values) = (Caller::new(0), random(5 + 256));
+    for (profile, has_room) in [("cpu", true), ("gpu,group=32", true), ("gpu,local=2176,group=32", false)] {
+        let (context, options) = (crate::runtime::Share::of(handle(&caller)).unwrap(), Options::new());
+        let transform = Transform::complex(Single, &[256]);
+        let plan =
+            Plan::unbuilt(context, device().handle(), &transform, &options.device_profile(profile)).unwrap();
+        // The output's last segment is its largest.
+        let (from, mut to) = (cut(&caller, &values, 17), cut(&caller, &values[..140], 20));
+        to.push(caller.upload(&values[140..]));
+        plan.enqueue(&caller.queue, &Job::new(Forward, data(&from).offset(5), data(&to).offset(3))).unwrap();
+        assert_close(&joined(&caller, &to)[3..259], &dft(&values[5..], &[256]));
+
+        let mut usage = Usage::APART;
+        usage.segments[Role::Input] = Segments { count: 16, elements: 17, splits_pairs: false };
+        let own = plan.runtime();
+        let source = &Schedule::new(&own.problem, usage, &own.site.device).unwrap().kernels[0].source;
+        assert_eq!([source.contains("in_directory"), source.contains("in_from15")], [has_room, !has_room]);
+    }
 }
 
 #[test]
@@ -94,7 +118,7 @@ fn random_transforms_in_segments() {
         let shape = ["cpu,local=16384", "gpu,local=2048,group=32", "gpu,local=4096,group=16,cache=16384"]
             [rng.usize(..3)];
         let options = Options::new().device_profile(format!("{shape},buffer={}", values.len() * 8 + 2048));
-        let each = values.len().div_ceil(rng.usize(2..6)).next_multiple_of(2);
+        let each = values.len().div_ceil(rng.usize(2..=16)).next_multiple_of(2);
         let (from, to) = (cut(&caller, &values, each), cut(&caller, &vec![0.0; values.len()], each + 2));
         let to = if is_in_place { &from } else { &to };
         let plan = Plan::unbuilt(

@@ -28,7 +28,7 @@ pub fn kernel(
     assumptions: Assumptions,
 ) -> Kernel {
     let mut frame = Frame::new(program, problem, device, tables, assumptions);
-    let spread = segments::declare(&mut frame, problem, tables, assumptions);
+    let spread = segments::declare(&mut frame, program, problem, tables, assumptions);
     // NVIDIA's compiler ignores a register limit if it is told the group size.
     let (options, attribute) = match program.register_limit {
         Some(registers) => (format!("-cl-nv-maxrregcount={registers}"), String::new()),

@@ -1,10 +1,11 @@
 //! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
 
 use super::names::function_buffer;
+use super::segments::Spread;
 use crate::ir::index::ALWAYS;
 use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
-use crate::problem::{Measure, Precision, Problem, Segments};
+use crate::problem::{Measure, Precision, Problem};
 
 use std::collections::HashMap;
 
@@ -12,7 +13,7 @@ pub(super) struct Printer<'a> {
     pub program: &'a Program,
     pub problem: &'a Problem,
     /// The arrays that lie in several buffers, by name.
-    pub spread: &'a HashMap<String, Segments>,
+    pub spread: &'a HashMap<String, Spread>,
     /// Indices that grow with the batch need 64 bits.
     pub wide: bool,
     /// Hinted accesses go through `streamed.cl`.
@@ -30,7 +31,7 @@ impl<'a> Printer<'a> {
     pub fn body(
         program: &'a Program,
         problem: &'a Problem,
-        spread: &'a HashMap<String, Segments>,
+        spread: &'a HashMap<String, Spread>,
         wide: bool,
         streams: bool,
     ) -> String {
