@@ -289,9 +289,9 @@ mod tests {
         for portable in [false, true] {
             let habits = [Facts::h100(), Facts::avx2_cpu(), Facts::unknown_gpu()].map(|facts| {
                 let quirks = Device::new(&facts, portable, "").unwrap().quirks;
-                (quirks.builds_may_overlap, quirks.binary_costs_a_build)
+                (quirks.builds_may_overlap, quirks.binary_costs_a_build, quirks.blanket_group_size)
             });
-            assert_eq!(habits, [(true, false), (true, true), (false, false)]);
+            assert_eq!(habits, [(true, false, Some(256)), (true, true, None), (false, false, None)]);
         }
     }
 }

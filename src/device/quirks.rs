@@ -17,8 +17,10 @@ pub struct Quirks {
     /// PoCL 3.1 copies the code that follows each barrier under a condition, and never finishes with a dozen of
     /// them. Only a group of one work-item calls a user's barrier so, and it needs none.
     pub copies_after_guarded_barrier: bool,
-    /// A kernel may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below the size that it needs.
+    /// A kernel with a register limit may launch although `CL_KERNEL_WORK_GROUP_SIZE` is below the size that it needs.
     pub understates_group_size: bool,
+    /// That answer says nothing if it is this: the driver gives it even for kernels that it compiled for larger groups.
+    pub blanket_group_size: Option<u64>,
     /// OpenCL promises that builds may overlap, but not every driver keeps the promise: Oclgrind crashes.
     pub builds_may_overlap: bool,
     /// The driver compiles a kernel a second time to hand out its binary.
@@ -37,6 +39,7 @@ impl Quirks {
             guarded_byte_conversion: driver == Driver::Mesa,
             copies_after_guarded_barrier: driver == Driver::Pocl,
             understates_group_size: driver == Driver::Nvidia && means.register_limit,
+            blanket_group_size: (driver == Driver::Nvidia).then_some(256),
             builds_may_overlap: matches!(driver, Driver::Nvidia | Driver::Pocl),
             binary_costs_a_build: driver == Driver::Pocl,
             reports_spills: driver == Driver::Nvidia,

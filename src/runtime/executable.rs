@@ -265,7 +265,7 @@ impl BoundKernel {
         if !device.quirks.understates_group_size {
             let largest = kernel.largest_group(target.device)?;
             ensure!(
-                *group_size <= largest,
+                *group_size <= largest || Some(largest) == device.quirks.blanket_group_size,
                 INVALID_WORK_GROUP_SIZE,
                 "it needs groups of {group_size}, but the driver allows it {largest}"
             );
