@@ -33,6 +33,8 @@ pub enum Amount {
     StoresSplitByWaves,
     /// Those of them that a bin and its mirror image reach from opposite ends.
     MirroredStores,
+    /// All that such items store, if it goes to two planes.
+    MirroredPlanes,
     /// Traffic, weighted by how much memory the resident groups have open.
     Spread,
     /// Traffic, weighted by how far that falls short of keeping memory busy.
@@ -72,6 +74,8 @@ pub enum Amount {
     RaggedCopies,
     /// Those, weighted by how many one work-item copies.
     LongCopies,
+    /// Those again, weighted by the part of the stores that fill only some of a cache line.
+    LongCopiesWithGaps,
     TableLoads,
     TableMisses,
     /// The first round's, weighted by the part of the registers that its data takes.

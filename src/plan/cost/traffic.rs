@@ -26,6 +26,7 @@ pub struct Pattern {
     cache_line: u64,
     sector: u64,
     is_scratch: bool,
+    is_planar: bool,
 }
 
 /// The accesses of one group to one end.
@@ -40,6 +41,7 @@ pub struct Traffic {
     pub partial_cache_lines: f64,
     pub partial_sectors: f64,
     pub is_scratch: bool,
+    pub is_planar: bool,
 }
 
 /// Contiguous bytes, and the power of two that they start at.
@@ -100,6 +102,7 @@ impl Pattern {
             cache_line,
             sector,
             is_scratch: matches!(memory.port, Port::Scratch(_)),
+            is_planar: limits.planes(memory.port) > 1,
         }
     }
 
@@ -137,6 +140,7 @@ impl Pattern {
             partial_cache_lines: of_group * group.blocks(self.cache_line).1,
             partial_sectors: of_group * group.blocks(self.sector).1,
             is_scratch: self.is_scratch,
+            is_planar: self.is_planar,
         }
     }
 }

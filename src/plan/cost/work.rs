@@ -222,6 +222,9 @@ impl<'a> Work<'a> {
         );
         amounts.add(StoresSplitByWaves, sink.split_by_waves);
         amounts.add(MirroredStores, sink.split_by_waves * f64::from(self.stores_mirrored));
+        amounts.add(MirroredPlanes, sink.cache_lines * f64::from(self.stores_mirrored && sink.is_planar));
+        let gaps = (sink.partial_cache_lines / sink.cache_lines).min(1.0);
+        amounts.add(LongCopiesWithGaps, amounts.0[LongCopies as usize] * gaps);
         amounts.add(RepeatedLoads, source.requests * f64::from(self.loads_twice));
         amounts.add(CrowdedLoads, source.requests * crowding);
         amounts.add(UncachedLoads, source.requests * f64::from(local_bytes > UNCACHED_FILL * on_chip_bytes));
