@@ -171,7 +171,7 @@ pub struct Program {
     /// Sizes of local memory, in complex cells.
     pub tile_cells: u64,
     pub zero_bin_cells: u64,
-    /// What the device has left of a group's local memory.
+    /// What a group may take besides, with little loss of resident groups.
     pub spare_local_bytes: u64,
     pub indices: Indices,
     pub butterflies: Vec<Butterfly>,

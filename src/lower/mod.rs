@@ -30,7 +30,7 @@ use crate::plan::launch::LaunchPlan;
 use crate::plan::passes::round::Round;
 use crate::problem::{Axis, Domain, Kind, Problem};
 
-// Rules of thumb for the hints.
+// Rules of thumb.
 
 /// Beside a tile of more than this, the first-level cache is too small to share with stores.
 const CACHE_FILLING_TILE_BYTES: u64 = 80 << 10;
@@ -38,6 +38,8 @@ const CACHE_FILLING_TILE_BYTES: u64 = 80 << 10;
 /// `DENSE_SPREAD` times their room. Otherwise much of what they fetched would go unused.
 const LEAST_HINTED_POINTS: u64 = 64;
 const DENSE_SPREAD: u64 = 2;
+/// Local memory counts as spare while its use costs no more than one resident group in this many.
+const SPARED_PART: u64 = 3;
 
 /// An element's coordinates. Those that are missing are 0.
 #[derive(Clone, Default)]
@@ -129,7 +131,8 @@ pub fn program(
         largest(|pass| pass.tile.cells),
         largest(|pass| pass.tile.zero_bin_cells),
     );
-    let spare_cells = limits.local_cells.saturating_sub(program.tile_cells + program.zero_bin_cells);
+    let room = limits.local_cells.min(limits.most_cells(launch.resident - launch.resident / SPARED_PART));
+    let spare_cells = room.saturating_sub(program.tile_cells + program.zero_bin_cells);
     Program {
         register_limit,
         is_undemanding: is_undemanding(launch, problem, limits),

@@ -14,7 +14,7 @@ use crate::problem::{Problem, Role, Segments};
 const AS_REALS: &str = "(__global real *)";
 
 /// An access compares its index with the ends of up to so many buffers. More cost more than a look into local memory.
-const MOST_COMPARED: usize = 4;
+const MOST_COMPARED: usize = 6;
 /// Room for a pointer, and for the gap that aligns a directory and what follows it.
 const POINTER_BYTES: u64 = 8;
 const GAP_BYTES: u64 = 128;
