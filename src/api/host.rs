@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::error::{ensure, Result};
 use crate::problem::{Direction, Layout, Problem, Role, Sides};
 use crate::runtime::cl::HostArray;
-use crate::runtime::{copying_threads, lock, Staging};
+use crate::runtime::{lock, Staging};
 use crate::split::Chunk;
 
 /// These calls copy the input to the device, transform it there, and return with the output. The plan keeps the
@@ -78,7 +78,7 @@ impl Plan {
         }
         let new = || {
             let site = &self.runtime().site;
-            Staging::new(site)
+            Staging::new(site, Default::default())
         };
         let staging = carrier.staging.take().map_or_else(new, Ok)?;
         let staging = carrier.staging.insert(staging);
@@ -87,8 +87,8 @@ impl Plan {
         for role in Role::BOTH.into_iter().take(2 - usize::from(is_in_place)) {
             staging.reserve(role, bytes[role], self.runtime().problem.side(role).callback.is_none())?;
         }
-        staging.carry(&chunk, arrays, copying_threads(), |queue, buffers| {
-            self.compute(queue, direction, buffers)
+        staging.with_copiers(&chunk, 1, 1, |copiers| {
+            staging.carry(&chunk, arrays, copiers, |queue, buffers| self.compute(queue, direction, buffers))
         })
     }
 }

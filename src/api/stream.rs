@@ -2,7 +2,7 @@
 //! downloads it, and then takes the next. So the three overlap, and a faster device does more.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use memmap2::MmapMut;
 
@@ -15,8 +15,11 @@ use crate::math::threads::Threads;
 use crate::plan::algorithm::table::{Constants, Roots, Table};
 use crate::problem::{Direction, Precision, Role, Sides, Slot, Transform};
 use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
-use crate::runtime::{copying_threads, lock, Site, Staging, Topic, Verdict, Wanted};
+use crate::runtime::{lock, Copiers, Site, Staging, Topic, Verdict, Wanted};
 use crate::split::{Chunk, Store, Turn};
+
+/// Of one device's chunks. Fewer leave the bus idle while they wait for the driver.
+const UPLOADS_AT_ONCE: usize = 4;
 
 /// The numbers that `turn.cl` reads.
 type Place = [u64; 6];
@@ -92,16 +95,18 @@ impl Plan {
                 Store::Work(number) => work[number],
             }));
             let (next, busy) = (AtomicU64::new(0), chunks.min(slots.len() as u64) as usize);
-            let threads = (copying_threads() / busy).max(1);
-            Threads(busy).try_for_each(slots[..busy].iter(), |&(station, slot)| {
+            let lead = |&(station, slot): &(&Station, &Staging), copiers: Copiers| {
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 let outcome = numbers.take_while(|&number| number < chunks).try_for_each(|number| {
                     let (transform, chunk) = way.0.chunk(sweep, number);
-                    slot.carry(&chunk, arrays, threads, |_, buffers| {
+                    slot.carry(&chunk, arrays, copiers, |_, buffers| {
                         station.compute(transform, &chunk, direction, buffers)
                     })
                 });
                 outcome.inspect_err(|_| next.store(chunks, Ordering::Relaxed))
+            };
+            slots[0].1.with_copiers(&way.0.chunk(sweep, 0).1, chunks, busy, |copiers| {
+                Threads(busy).try_for_each(slots[..busy].iter(), |slot| lead(slot, copiers))
             })?;
         }
         Ok(())
@@ -186,8 +191,9 @@ impl Station {
         }
         plans.iter().try_for_each(Plan::build)?;
         let bytes = way.0.chunk_bytes();
-        let slot = |_| {
-            let mut slot = Staging::new(site)?;
+        let turns: [Arc<Mutex<()>>; UPLOADS_AT_ONCE] = Default::default();
+        let slot = |number: usize| {
+            let mut slot = Staging::new(site, turns[number % turns.len()].clone())?;
             Role::BOTH.into_iter().try_for_each(|role| slot.reserve(role, bytes[role], true)).map(|()| slot)
         };
         let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;

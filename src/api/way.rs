@@ -8,13 +8,15 @@ use crate::problem::{Aliasing, Direction, Problem, Role, Sides, Transform, MAX_S
 use crate::runtime::{copying_threads, Site};
 use crate::split::Sweeps;
 
-/// A chunk is long against a launch and a wait, and there are enough of them to hide the first and the last.
-const CHUNK_BYTES: [u64; 2] = [1 << 20, 8 << 20];
-const WANTED_CHUNKS: u64 = 64;
+/// A chunk's calls of the driver take about as long as the least chunk travels.
+const CHUNK_BYTES: [u64; 2] = [1 << 20, 16 << 20];
+const CHUNKS_ON_CPU: u64 = 64;
 /// A smaller batch gains nothing by overlap.
 const LEAST_STREAMED_BYTES: u64 = 16 << 20;
 /// One goes up, one is transformed, and one comes down.
 const LEAST_SLOTS: usize = 3;
+/// A slot's thread mostly waits for the driver, so the other threads copy.
+const MOST_SLOTS: usize = 10;
 /// A chunk's side takes at most this part of the budget, which leaves room for so many slots and some scratch.
 const CHUNK_PART: u64 = 8;
 /// No plan's scratch and tables take this many times its data as complex numbers.
@@ -28,6 +30,17 @@ fn budget(site: &Site) -> Result<u64> {
 /// Several sites may be one device.
 fn share_of_budget(site: &Site, sites: &[Site]) -> Result<u64> {
     Ok(budget(site)? / sites.iter().filter(|other| other.target.device == site.target.device).count() as u64)
+}
+
+/// Nothing hides the first chunk and the last, and on a GPU a geometric mean balances that against the driver's calls.
+/// A CPU does better with chunks that stay in its cache.
+fn usual_chunk_bytes(bytes: u64, sites: &[Site]) -> u64 {
+    let ([least, most], count) = (CHUNK_BYTES, sites.len() as u64);
+    let wanted = match sites[0].device.cpu_lanes {
+        Some(_) => bytes / CHUNKS_ON_CPU,
+        None => bytes.saturating_mul(least).isqrt() / count,
+    };
+    wanted.clamp(least, most).min(bytes / count)
 }
 
 impl Plan {
@@ -53,8 +66,7 @@ impl Plan {
         let least = sites
             .iter()
             .try_fold(u64::MAX, |least, site| share_of_budget(site, sites).map(|own| own.min(least)))?;
-        let usual =
-            (larger / WANTED_CHUNKS).clamp(CHUNK_BYTES[0], CHUNK_BYTES[1]).min(larger / sites.len() as u64);
+        let usual = usual_chunk_bytes(larger, sites);
         let sizes = || {
             std::iter::successors(Some(least / CHUNK_PART), |most| Some(most / 4))
                 .take_while(|&most| most > 0)
@@ -121,8 +133,8 @@ fn slots(site: &Site, room: u64, bytes: Sides<u64>, held: u64) -> u64 {
 /// `None` unless every device has room for a chunk.
 fn with_slots(sweeps: Sweeps, sites: &[Site]) -> Result<Option<Way>> {
     let (bytes, chunks) = (sweeps.chunk_bytes(), sweeps.list().map(|sweep| sweep.1).max().unwrap_or(1));
-    let wanted =
-        ((copying_threads() / sites.len()).max(LEAST_SLOTS) as u64).min(chunks.div_ceil(sites.len() as u64));
+    let wanted = ((copying_threads().min(MOST_SLOTS) / sites.len()).max(LEAST_SLOTS) as u64)
+        .min(chunks.div_ceil(sites.len() as u64));
     let mut shapes: Vec<(Transform, bool)> =
         sweeps.shapes().map(|(own, chunk)| (own, chunk.is_in_place)).collect();
     shapes.dedup();

@@ -41,6 +41,6 @@ pub use options::Options;
 pub use plan::{expected_usages, Plan, Topic};
 pub use request::{Events, Request, Wanted};
 pub use site::Site;
-pub use staging::{copying_threads, Staging};
+pub use staging::{copying_threads, Copiers, Staging};
 pub use stored::record::read as read_record;
 pub use verdict::Verdict;

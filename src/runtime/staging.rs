@@ -1,24 +1,39 @@
 //! Carries one chunk of a host's array, which may be all of it, to a device and back.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
-use super::lanes::Transfer;
+use super::cl::{host_size, Buffer, Crew, Handle, HostArray, OwnQueue};
+use super::lanes::{Transfer, PIECE_BYTES};
+use super::lock::lock;
 use super::site::Site;
 use crate::error::Result;
-use crate::math::threads::Threads;
 use crate::problem::{Role, Segments, Sides};
 use crate::split::{Chunk, Rect};
 
-/// Less is as fast through the driver's own staging, and is not worth another thread.
+/// Less is as fast through the driver's own staging.
 const LEAST_PINNED_BYTES: u64 = 512 << 10;
 /// So many copy faster than any bus.
 const MOST_THREADS: usize = 16;
+/// What is worth another thread, and another lane, whose calls of the driver then overlap the copies of the rest.
+const BYTES_PER_THREAD: u64 = 1 << 20;
+const BYTES_PER_LANE: u64 = 4 << 20;
+/// Nothing hides the copy of the first piece.
+const LEAST_PIECES: u64 = 4;
+const PAGE_BYTES: u64 = 4096;
 
 pub fn copying_threads() -> usize {
     static COUNT: OnceLock<usize> = OnceLock::new();
     *COUNT.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS))
+}
+
+/// What a call copies with.
+#[derive(Clone, Copy)]
+pub struct Copiers<'a> {
+    crew: &'a Crew,
+    /// Each transfer is shared among so many.
+    lanes: u64,
+    piece_bytes: u64,
 }
 
 #[derive(Default)]
@@ -33,6 +48,8 @@ pub struct Staging {
     rooms: Sides<Room>,
     queue: OwnQueue,
     site: Site,
+    /// Chunks that share it go up one after another. Side by side, they would all arrive late, with none to come down.
+    turn: Arc<Mutex<()>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,9 +59,9 @@ enum Towards {
 }
 
 impl Staging {
-    pub fn new(site: &Site) -> Result<Self> {
+    pub fn new(site: &Site, turn: Arc<Mutex<()>>) -> Result<Self> {
         let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;
-        Ok(Self { rooms: Sides::default(), queue, site: site.clone() })
+        Ok(Self { rooms: Sides::default(), queue, site: site.clone(), turn })
     }
 
     /// Room of exactly this size, so that the checks of an enqueue hold for the host's memory too.
@@ -68,12 +85,12 @@ impl Staging {
         &self,
         chunk: &Chunk,
         arrays: Sides<HostArray>,
-        threads: usize,
+        copiers: Copiers,
         compute: impl FnOnce(&OwnQueue, Sides<&[Handle]>) -> Result<()>,
     ) -> Result<()> {
         let room = |role| &self.rooms[if chunk.is_in_place { Role::Input } else { role }];
         let transfer = |role, towards| {
-            self.transfer(towards, room(role), arrays[role], &chunk.rects[role], chunk.moved[role], threads)
+            self.transfer(towards, room(role), arrays[role], &chunk.rects[role], chunk.moved[role], copiers)
         };
         transfer(Role::Input, Towards::Device)?;
         if chunk.has_gaps {
@@ -84,6 +101,30 @@ impl Staging {
         transfer(Role::Output, Towards::Host)
     }
 
+    fn is_direct(&self, rect: &Rect, bytes: u64) -> bool {
+        rect.repeats.is_empty() && (self.site.device.cpu_lanes.is_some() || bytes < LEAST_PINNED_BYTES)
+    }
+
+    /// Runs a call that moves so many `chunks` like this one each way, `leaders` at a time.
+    pub fn with_copiers<T>(
+        &self,
+        chunk: &Chunk,
+        chunks: u64,
+        leaders: usize,
+        call: impl FnOnce(Copiers) -> T,
+    ) -> T {
+        let copied =
+            Role::BOTH.into_iter().filter(|&role| !self.is_direct(&chunk.rects[role], chunk.moved[role]));
+        let bytes = copied.map(|role| chunk.moved[role] * chunks).max().unwrap_or(0);
+        let threads = (bytes / BYTES_PER_THREAD).min(copying_threads() as u64);
+        let lanes = ((bytes / BYTES_PER_LANE).min(threads) / leaders as u64).max(1);
+        let piece_bytes = (bytes / lanes.max(LEAST_PIECES)).next_multiple_of(PAGE_BYTES);
+        let piece_bytes = piece_bytes.clamp(PIECE_BYTES[0], PIECE_BYTES[1]);
+        Crew::with((threads as usize).saturating_sub(leaders), |crew| {
+            call(Copiers { crew, lanes, piece_bytes })
+        })
+    }
+
     /// Moves the first `bytes` of the rect.
     fn transfer(
         &self,
@@ -92,11 +133,10 @@ impl Staging {
         array: HostArray,
         rect: &Rect,
         bytes: u64,
-        threads: usize,
+        Copiers { crew, lanes, piece_bytes }: Copiers,
     ) -> Result<()> {
         let Room { ref segments, segment_bytes, .. } = *room;
-        let is_cpu = self.site.device.cpu_lanes.is_some();
-        if rect.repeats.is_empty() && (is_cpu || bytes < LEAST_PINNED_BYTES) {
+        if self.is_direct(rect, bytes) {
             return (0..bytes.div_ceil(segment_bytes)).zip(segments).try_for_each(|(number, buffer)| {
                 let start = number * segment_bytes;
                 let count = host_size(segment_bytes.min(bytes - start))?;
@@ -106,16 +146,19 @@ impl Staging {
                 }
             });
         }
-        let count = (bytes / LEAST_PINNED_BYTES / 2).clamp(1, threads as u64);
-        let share = bytes.div_ceil(count).next_multiple_of(4096);
         let Site { shared, target, .. } = &self.site;
-        Threads(count as usize).try_for_each(0..count, |number| {
+        let (share, failure) = (bytes.div_ceil(lanes).next_multiple_of(PAGE_BYTES), OnceLock::new());
+        // The copy of short runs is slower than the bus, and needs every thread.
+        let turn = || (lanes == 1 && rect.repeats.is_empty()).then(|| lock(&self.turn));
+        crew.for_each(0..lanes, |number| {
             let bytes = bytes.min(number * share)..bytes.min((number + 1) * share);
-            let transfer = Transfer { array, rect, bytes, segments, segment_bytes };
-            shared.lanes.with(&shared.context, target.device, |lane| match towards {
-                Towards::Device => lane.upload(&transfer),
+            let transfer = Transfer { array, rect, bytes, piece_bytes, segments, segment_bytes, crew };
+            let outcome = shared.lanes.with(&shared.context, target.device, |lane| match towards {
+                Towards::Device => lane.upload(&transfer, turn()),
                 Towards::Host => lane.download(&transfer),
-            })
-        })
+            });
+            drop(outcome.map_err(|error| failure.set(error)));
+        });
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }

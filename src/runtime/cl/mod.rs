@@ -44,6 +44,7 @@ macro_rules! query {
 }
 
 mod commands;
+mod crew;
 mod facts;
 mod host_array;
 mod info;
@@ -59,6 +60,7 @@ mod table;
 mod uncached;
 
 pub use commands::{flush, marker, nanoseconds_between, Queue, Wait};
+pub use crew::Crew;
 pub use facts::{device_facts, device_identity};
 pub use host_array::HostArray;
 pub use info::{buffer_region, is_unchanged};
