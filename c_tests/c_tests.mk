@@ -11,7 +11,7 @@ REFERENCE_CLFFT ?= /usr/lib/$(shell $(CC) -print-multiarch)/libclFFT.so.2
 # `make test` runs these on PoCL under AddressSanitizer, and the others plain: the sanitizer cannot
 # live under a memory cap, and would report the other clFFT's leaks.
 SANITIZED_PROGRAMS = faults soak patterns planning concurrency lifetime bad_input sequences disk_cache host \
-    user_texts signals verify waits tuning two_devices large by_name
+    user_texts signals verify waits tuning two_devices large segments by_name
 PLAIN_PROGRAMS = limits differential
 # These build too many kernels for `make test`.
 SLOW_PROGRAMS = challengers

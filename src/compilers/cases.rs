@@ -1,7 +1,7 @@
 //! The problems whose kernels are built.
 
 use crate::device::Device;
-use crate::problem::{notation, Precision, Problem, Usage};
+use crate::problem::{notation, Precision, Problem, Role, Segments, Usage};
 use crate::{samples, snapshots};
 
 /// Each algorithm and each kind of pass, at the sizes that fill local memory and registers.
@@ -76,6 +76,9 @@ pub fn covering() -> Vec<Case> {
         let (problem, usage) = notation::read(line).unwrap();
         Case { name: line.into(), problem, usage, is_ordinary: false }
     };
+    let mut segmented =
+        Case { name: "segments".into(), is_ordinary: false, ..Case::ordinary("c2c f32 1000 256") };
+    segmented.usage.segments[Role::Input] = Segments { count: 16, elements: 2_100_000, splits_pairs: false };
     let ordinary = ORDINARY.iter().map(|line| Case::ordinary(line));
-    ordinary.chain(SPECIAL.iter().map(special)).chain(SIGNALS.iter().map(signal)).collect()
+    ordinary.chain(SPECIAL.iter().map(special)).chain(SIGNALS.iter().map(signal)).chain([segmented]).collect()
 }
