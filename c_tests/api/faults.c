@@ -147,9 +147,9 @@ static void launch_refused_after_the_input_is_gone_is_reported(void) {
 
 static void kernel_too_large_for_its_group_is_retried_smaller(void) {
     start_as_a_gpu();
-    setenv("CLFFTX_PORTABLE", "1", 1); /* NVIDIA's answer is otherwise known to be too low */
+    setenv("CLFFTX_PORTABLE", "1", 1); /* NVIDIA's answer is otherwise ignored, as its 256 always is */
     check_batch();
-    size_t limit = (size_t)spy->last_group_size / 2;
+    size_t limit = spy->last_group_size > 256 ? 128 : (size_t)spy->last_group_size / 2;
     CHECK(limit > 0);
     CHECK_FFT(clfftTeardown());
     spy->kernel_group_size = limit;

@@ -105,7 +105,9 @@ impl Plan {
                 });
                 outcome.inspect_err(|_| next.store(chunks, Ordering::Relaxed))
             };
-            slots[0].1.with_copiers(&way.0.chunk(sweep, 0).1, chunks, busy, |copiers| {
+            // A GPU needs more copies than a CPU.
+            let neediest = slots.iter().find(|slot| !slot.1.is_on_cpu()).unwrap_or(&slots[0]).1;
+            neediest.with_copiers(&way.0.chunk(sweep, 0).1, chunks, busy, |copiers| {
                 Threads(busy).try_for_each(slots[..busy].iter(), |slot| lead(slot, copiers))
             })?;
         }

@@ -36,9 +36,9 @@ fn share_of_budget(site: &Site, sites: &[Site]) -> Result<u64> {
 /// A CPU does better with chunks that stay in its cache.
 fn usual_chunk_bytes(bytes: u64, sites: &[Site]) -> u64 {
     let ([least, most], count) = (CHUNK_BYTES, sites.len() as u64);
-    let wanted = match sites[0].device.cpu_lanes {
-        Some(_) => bytes / CHUNKS_ON_CPU,
-        None => bytes.saturating_mul(least).isqrt() / count,
+    let wanted = match sites.iter().all(|site| site.device.cpu_lanes.is_some()) {
+        true => bytes / CHUNKS_ON_CPU,
+        false => bytes.saturating_mul(least).isqrt() / count,
     };
     wanted.clamp(least, most).min(bytes / count)
 }

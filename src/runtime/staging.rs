@@ -101,8 +101,12 @@ impl Staging {
         transfer(Role::Output, Towards::Host)
     }
 
+    pub fn is_on_cpu(&self) -> bool {
+        self.site.device.cpu_lanes.is_some()
+    }
+
     fn is_direct(&self, rect: &Rect, bytes: u64) -> bool {
-        rect.repeats.is_empty() && (self.site.device.cpu_lanes.is_some() || bytes < LEAST_PINNED_BYTES)
+        rect.repeats.is_empty() && (self.is_on_cpu() || bytes < LEAST_PINNED_BYTES)
     }
 
     /// Runs a call that moves so many `chunks` like this one each way, `leaders` at a time.

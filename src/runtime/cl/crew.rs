@@ -1,15 +1,15 @@
-//! Threads that help others with their copies during one call. So many threads can fill one piece of pinned memory,
-//! and the driver gets few, long transfers.
+//! Threads that help others with their copies during one call. Several fill one piece of pinned memory, so the
+//! driver gets few, long transfers.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock, TryLockError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use crate::runtime::lock::lock;
 
-/// A helper looks out for a task so long before it sleeps, since waking it can take longer than the task.
+/// A thread looks out this long before it sleeps, since waking it can take longer than a task.
 const WATCH: Duration = Duration::from_millis(2);
 
 /// Works until no item is left. Helpers hold the lock while they call it.
@@ -117,14 +117,11 @@ impl Crew {
         let task = Arc::new(RwLock::new(Some(lent)));
         let _end = Finally(|| {
             self.withdraw(&task);
-            // The helpers' last items end sooner than a sleeping thread wakes.
-            loop {
-                match task.try_write() {
-                    Ok(mut lent) => break *lent = None,
-                    Err(TryLockError::Poisoned(lent)) => break *lent.into_inner() = None,
-                    Err(TryLockError::WouldBlock) => thread::yield_now(),
-                }
+            let start = Instant::now();
+            while task.try_write().is_err() && start.elapsed() < WATCH {
+                thread::yield_now();
             }
+            *task.write().unwrap_or_else(PoisonError::into_inner) = None;
         });
         self.post(|board| board.tasks.push_back(task.clone()));
         drain();
