@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::frame::Frame;
-use super::statements::Printer;
+use super::statements::{Printer, Spread};
 use crate::ir::index::Int;
 use crate::ir::{Access, Element, Port, Program};
 use crate::kernel::{Argument, Assumptions, Segmented, REGIONS};
@@ -18,13 +18,6 @@ const MOST_COMPARED: usize = 6;
 /// Room for a pointer, and for the gap that aligns a directory and what follows it.
 const POINTER_BYTES: u64 = 8;
 const GAP_BYTES: u64 = 128;
-
-#[derive(Clone, Copy)]
-pub struct Spread {
-    segments: Segments,
-    /// Where local memory has a directory of the buffers, the type in which an index is divided to find its entry.
-    directory: Option<&'static str>,
-}
 
 /// Declares the further buffers of each array that the kernel uses. Each pointer is moved back by the elements before
 /// its buffer, so that one index serves them all.

@@ -1,13 +1,20 @@
 //! Prints a program's statements and butterflies as OpenCL C, in the words of `cl_templates`.
 
 use super::names::function_buffer;
-use super::segments::Spread;
 use crate::ir::index::ALWAYS;
 use crate::ir::{Expression, Part, Port, Program, Statement, Value, NOTHING};
 use crate::math::butterfly::{Butterfly, Operation, Term};
-use crate::problem::{Measure, Precision, Problem};
+use crate::problem::{Measure, Precision, Problem, Segments};
 
 use std::collections::HashMap;
+
+/// An array that lies in several buffers.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub segments: Segments,
+    /// Where local memory has a directory of the buffers, the type in which an index is divided to find its entry.
+    pub directory: Option<&'static str>,
+}
 
 pub(super) struct Printer<'a> {
     pub program: &'a Program,
