@@ -110,6 +110,8 @@ FUNCTION quad clfftx_transposed(quad q) {
 // PoCL ignores OpenCL's prefetch. A compiler that targets the CPU itself has a builtin, which takes a plain address.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define fetch_ahead(p) __builtin_prefetch((const void *)(uintptr_t)(p), 0, 2)
+#define fetch_near(p) __builtin_prefetch((const void *)(uintptr_t)(p), 0, 3)
 #else
 #define fetch_ahead(p) prefetch((__global const uchar *)(p), 1)
+#define fetch_near(p) ((void)0)
 #endif

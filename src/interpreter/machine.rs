@@ -238,7 +238,7 @@ impl Group<'_, '_> {
                         self.block(body, active);
                     }
                 }
-                Statement::Prefetch(ref access) => {
+                Statement::Prefetch(ref access, _) => {
                     let (indices, holds) = (self.int(access.lanes[0].0), self.condition(access.lanes[0].1));
                     let (store, side) = (self.machine.planes[0][0], &self.machine.problem.input);
                     for &item in active.iter().filter(|&&item| holds[item] && access.port == Port::Input) {

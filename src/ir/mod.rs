@@ -28,6 +28,13 @@ pub enum Element {
     RealPair,
 }
 
+/// Only a CPU's program asks for the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CacheLevel {
+    First,
+    Second,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub port: Port,
@@ -125,8 +132,8 @@ pub enum Statement {
         from: Part,
     },
     Store(Access, Value),
-    /// Asks the cache for the line around an element.
-    Prefetch(Access),
+    /// Asks a cache for the line around an element.
+    Prefetch(Access, CacheLevel),
     When(Condition, Vec<Statement>),
     /// Counts `Variable::Iteration`; never nested.
     Repeat(u64, Vec<Statement>),

@@ -31,7 +31,7 @@ impl Uses {
         for statement in statements {
             match *statement {
                 Statement::Let(_, ref expression) => self.expression(expression, indices),
-                Statement::Store(ref access, _) | Statement::Prefetch(ref access) => {
+                Statement::Store(ref access, _) | Statement::Prefetch(ref access, _) => {
                     self.access(access, indices)
                 }
                 Statement::When(condition, ref body) => {

@@ -2,7 +2,7 @@
 
 use super::{Emitter, Position};
 use crate::ir::index::{Condition, Int, Variable};
-use crate::ir::{Element, Statement};
+use crate::ir::{CacheLevel, Element, Statement};
 use crate::plan::algorithm::shape::Dim;
 use crate::plan::algorithm::stage::Stage;
 use crate::plan::passes::memory::Memory;
@@ -50,7 +50,7 @@ impl Emitter<'_> {
             let element = if round.input.is_complex() { Element::Complex } else { Element::Real };
             let address = self.address(source, &at);
             let access = self.code.access(source.port, element, address, guard);
-            self.code.emit(Statement::Prefetch(access));
+            self.code.emit(Statement::Prefetch(access, CacheLevel::Second));
         }
     }
 

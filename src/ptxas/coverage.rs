@@ -25,7 +25,7 @@ fn kinds(body: &[Statement], found: &mut BTreeSet<&'static str>) {
             Statement::Declare(_) => "Declare",
             Statement::Assign { .. } => "Assign",
             Statement::Store(..) => "Store",
-            Statement::Prefetch(_) => "Prefetch",
+            Statement::Prefetch(..) => "Prefetch",
             Statement::When(..) => "When",
             Statement::Repeat(..) => "Repeat",
             Statement::Barrier { .. } => "Barrier",

@@ -114,6 +114,6 @@ pub fn all() -> Vec<Case> {
         case("wide_indices", TINY, "c2c f32 3 0 batch=2000000000", &["(ulong)"]),
         case("cpu_rows", "cpu", "c2c f32 4 1", &["LANES 8", "get_quads(in", "fetch_ahead(in"]),
         case("cpu_columns", "cpu", "c2c f64 30 1 strided", &["LANES 4"]),
-        case("cpu_real", "cpu", "r2c f64 4x8 1", &["LANES 4"]),
+        case("cpu_real", "cpu", "r2c f64 4x8 1", &["LANES 4", "fetch_near(in"]),
     ]
 }

@@ -3,7 +3,7 @@
 use super::names::slot_name;
 use super::statements::Printer;
 use crate::ir::index::{Condition, Int, ALWAYS, NEVER};
-use crate::ir::{Access, Element, Port};
+use crate::ir::{Access, CacheLevel, Element, Port};
 use crate::problem::{Layout, Scalar, Side, Slot};
 
 pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
@@ -180,15 +180,16 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub(super) fn prefetch(&mut self, access: &Access) {
+    pub(super) fn prefetch(&mut self, access: &Access, level: CacheLevel) {
         let (format, (index, guard)) = (self.format(access), access.lanes[0]);
         for suffix in &["", "_im"][..1 + usize::from(format.layout == Layout::Planar)] {
             // Most callbacks access the element that they are given.
             let offset = format.callback.map_or(String::new(), |_| format!(" + {}_offset", format.name));
             let pointer = self.pointer(&format!("{}{suffix}{offset}", format.name), index);
-            let statement = match self.program.lanes {
-                1 => format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#),
-                _ => format!("fetch_ahead({pointer});"),
+            let statement = match (self.program.lanes, level) {
+                (1, _) => format!(r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({pointer}));"#),
+                (_, CacheLevel::First) => format!("fetch_near({pointer});"),
+                (_, CacheLevel::Second) => format!("fetch_ahead({pointer});"),
             };
             self.guarded(guard, statement);
         }

@@ -113,7 +113,7 @@ impl<'a> Printer<'a> {
                 "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
             }
             Statement::IssueLoads => r#"asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");"#.into(),
-            Statement::Prefetch(access) => return self.prefetch(access),
+            Statement::Prefetch(access, level) => return self.prefetch(access, *level),
             Statement::TakeTicket { tickets } => format!("take_ticket({});", self.index(*tickets)),
             Statement::Await { counter, signals, waiters, guard, .. } => {
                 let (guard, counter) = (self.condition(*guard), self.pointer("counters", *counter));

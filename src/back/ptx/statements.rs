@@ -58,7 +58,7 @@ impl Assembler<'_> {
             }
             Statement::Barrier { .. } => self.emit(BARRIER.into()),
             Statement::IssueLoads => self.emit("bar.warp.sync 0xffffffff".into()),
-            Statement::Prefetch(ref access) => self.prefetch(access),
+            Statement::Prefetch(ref access, _) => self.prefetch(access),
             Statement::Await { counter, signals, waiters, guard, .. } => {
                 self.wait(counter, signals, waiters, guard);
             }
