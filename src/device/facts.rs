@@ -3,6 +3,7 @@
 /// The OpenCL implementations whose habits are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Driver {
+    IntelCpu,
     Mesa,
     Nvidia,
     Pocl,

@@ -8,9 +8,9 @@ pub struct Quirks {
     /// A branch that only some work-items take needs a barrier after it, in a kernel whose passes trail each
     /// other. Without one, PoCL 3.1 lets every work-item follow the first.
     pub barrier_after_branch: bool,
-    /// The compiler may be Intel's for CPUs, which miscompiles values that live across a barrier.
-    /// `cl_templates/quirks.cl` tests for it and has the remedy.
-    pub intel_cpu_barrier: bool,
+    /// Intel's optimiser for CPUs miscompiles some values that live across a barrier, and hiding them from it only
+    /// moves the fault. So groups of several work-items, which a CPU gets only by a profile, are built without it.
+    pub optimiser_breaks_groups: bool,
     /// Mesa's zink crashes where a byte is converted to a float under a condition. `cl_templates/byte_quirk.cl` has
     /// the remedy.
     pub guarded_byte_conversion: bool,
@@ -31,11 +31,10 @@ pub struct Quirks {
 
 impl Quirks {
     pub fn new(driver: Driver, means: Means) -> Self {
-        // These two cost nothing where they are not needed, so every portable kernel carries them.
-        let is_portable = !means.uses_ptx();
         Self {
-            barrier_after_branch: is_portable,
-            intel_cpu_barrier: is_portable,
+            // It costs nothing where it is not needed, so every portable kernel carries it.
+            barrier_after_branch: !means.uses_ptx(),
+            optimiser_breaks_groups: driver == Driver::IntelCpu,
             guarded_byte_conversion: driver == Driver::Mesa,
             copies_after_guarded_barrier: driver == Driver::Pocl,
             understates_group_size: driver == Driver::Nvidia && means.register_limit,

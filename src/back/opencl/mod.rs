@@ -40,6 +40,10 @@ pub fn kernel(
         Some(atomics) => format!("-cl-std={} {options}", atomics.standard).trim_end().into(),
         None => options,
     };
+    let options = match device.quirks.optimiser_breaks_groups && program.group_size > 1 {
+        true => format!("-cl-opt-disable {options}").trim_end().into(),
+        false => options,
+    };
     let prelude = prelude(program, problem, device, assumptions);
     let mut source =
         format!("// Build options: {options}\n{prelude}{}", butterflies(program, problem.precision));
@@ -109,7 +113,6 @@ fn prelude(program: &Program, problem: &Problem, device: &Device, assumptions: A
         scalar => matches!(scalar, Scalar::I8 | Scalar::Bf16),
     });
     let templates = [
-        (lanes == 1 && device.quirks.intel_cpu_barrier, include_str!("../../../cl_templates/quirks.cl")),
         (true, include_str!("../../../cl_templates/arithmetic.cl")),
         (true, include_str!("../../../cl_templates/storage.cl")),
         (!assumptions.aligned, include_str!("../../../cl_templates/unaligned.cl")),

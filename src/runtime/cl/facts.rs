@@ -30,10 +30,13 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
     let about = |name| query!(clGetDeviceInfo(device.0, name));
     let extensions = about(CL_DEVICE_EXTENSIONS).text()?;
     let has = |extension| extensions.split_whitespace().any(|each| each == extension);
+    let device_type: u64 = about(CL_DEVICE_TYPE).value()?;
+    let is_cpu = device_type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU;
     let driver = match platform_text(device, CL_PLATFORM_NAME)? {
         name if name.contains("NVIDIA") && has("cl_nv_device_attribute_query") => Driver::Nvidia,
         name if name.starts_with("Portable Computing Language") => Driver::Pocl,
         name if name == "rusticl" || name == "Clover" => Driver::Mesa,
+        name if name.starts_with("Intel") && is_cpu => Driver::IntelCpu,
         _ => Driver::Other,
     };
     let compute_capability = if driver == Driver::Nvidia {
@@ -55,14 +58,13 @@ pub fn device_facts(device: Handle) -> Result<Facts> {
             narrowest: about(CL_DEVICE_SUB_GROUP_SIZES_INTEL).list::<usize>().ok()?.into_iter().min()? as u64,
         })
     };
-    let device_type: u64 = about(CL_DEVICE_TYPE).value()?;
     let group_size: usize = about(CL_DEVICE_MAX_WORK_GROUP_SIZE).value()?;
     let item_sizes: Vec<usize> = about(CL_DEVICE_MAX_WORK_ITEM_SIZES).list()?;
     Ok(Facts {
         name: about(CL_DEVICE_NAME).text()?,
         vendor: vendor(&about(CL_DEVICE_VENDOR).text()?),
         driver,
-        is_cpu: device_type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU) == CL_DEVICE_TYPE_CPU,
+        is_cpu,
         compute_units: about(CL_DEVICE_MAX_COMPUTE_UNITS).value::<u32>()?.into(),
         local_bytes: about(CL_DEVICE_LOCAL_MEM_SIZE).value()?,
         has_own_local_memory: about(CL_DEVICE_LOCAL_MEM_TYPE).value::<u32>()? == CL_LOCAL,
