@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::error::{ensure, Result};
 use crate::problem::{Direction, Layout, Problem, Role, Sides};
 use crate::runtime::cl::HostArray;
-use crate::runtime::{lock, Staging};
+use crate::runtime::{lock, Leader, Staging};
 use crate::split::Chunk;
 
 /// These calls copy the input to the device, transform it there, and return with the output. The plan keeps the
@@ -76,10 +76,7 @@ impl Plan {
         if self.prepare_stream(&mut carrier, direction, is_in_place)? {
             return self.stream(&mut carrier, direction, arrays);
         }
-        let new = || {
-            let site = &self.runtime().site;
-            Staging::new(site, Default::default())
-        };
+        let new = || Staging::new(&self.runtime().site);
         let staging = carrier.staging.take().map_or_else(new, Ok)?;
         let staging = carrier.staging.insert(staging);
         let bytes = Sides(arrays.0.map(|array| array.bytes()));
@@ -88,7 +85,9 @@ impl Plan {
             staging.reserve(role, bytes[role], self.runtime().problem.side(role).callback.is_none())?;
         }
         staging.with_copiers(&chunk, 1, 1, |copiers| {
-            staging.carry(&chunk, arrays, copiers, |queue, buffers| self.compute(queue, direction, buffers))
+            let leader = Leader::new(copiers, staging.is_on_cpu(), 1);
+            let compute = |queue: &_, buffers: Sides<&[_]>| self.compute(queue, direction, buffers);
+            leader.run(staging.carry(&chunk, arrays, &leader, compute))
         })
     }
 }

@@ -1,8 +1,8 @@
-//! Takes slices through the devices in chunks. Each slot has a thread that uploads a chunk, has it transformed and
-//! downloads it, and then takes the next. So the three overlap, and a faster device does more.
+//! Takes slices through the devices in chunks. Each slot uploads a chunk, has it transformed and downloads it, and then
+//! takes the next. So the three overlap, and a faster device does more.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use memmap2::MmapMut;
 
@@ -15,14 +15,15 @@ use crate::math::threads::Threads;
 use crate::plan::algorithm::table::{Constants, Roots, Table};
 use crate::problem::{Direction, Precision, Role, Sides, Slot, Transform};
 use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
-use crate::runtime::{lock, Copiers, Site, Staging, Topic, Verdict, Wanted};
+use crate::runtime::turns::together;
+use crate::runtime::{lock, Copiers, Leader, Site, Staging, Topic, Verdict, Wanted};
 use crate::split::{Chunk, Store, Turn};
-
-/// Of one device's chunks. Fewer leave the bus idle while they wait for the driver.
-const UPLOADS_AT_ONCE: usize = 4;
 
 /// The numbers that `turn.cl` reads.
 type Place = [u64; 6];
+
+/// The slots that one thread leads.
+type Team<'a> = (&'a Station, &'a [Staging]);
 
 impl Plan {
     /// Whether a plan for slices takes them in chunks, whose kernels are then built.
@@ -84,31 +85,33 @@ impl Plan {
             .map(|&bytes| work_array(bytes))
             .collect::<Result<Vec<_>>>()?;
         let work: Vec<HostArray> = work.iter_mut().map(|own| HostArray::of_mut(own)).collect();
-        // Every device's first slot comes before any's second.
-        let of_rank =
-            |rank| stations.iter().filter_map(move |station| Some((station, station.slots.get(rank)?)));
-        let slots: Vec<(&Station, &Staging)> = (0..way.1.iter().sum()).flat_map(of_rank).collect();
+        let teams = teams(stations);
         for (sweep, (stores, chunks)) in way.0.list().enumerate() {
             let arrays = Sides(stores.0.map(|store| match store {
                 Store::Input => arrays[Role::Input],
                 Store::Output => arrays[Role::Output],
                 Store::Work(number) => work[number],
             }));
-            let (next, busy) = (AtomicU64::new(0), chunks.min(slots.len() as u64) as usize);
-            let lead = |&(station, slot): &(&Station, &Staging), copiers: Copiers| {
+            let (next, busy) = (AtomicU64::new(0), chunks.min(teams.len() as u64) as usize);
+            let serve = async |station: &Station, slot: &Staging, leader: &Leader| {
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                let outcome = numbers.take_while(|&number| number < chunks).try_for_each(|number| {
+                for number in numbers.take_while(|&number| number < chunks) {
                     let (transform, chunk) = way.0.chunk(sweep, number);
-                    slot.carry(&chunk, arrays, copiers, |_, buffers| {
+                    let outcome = slot.carry(&chunk, arrays, leader, |_, buffers| {
                         station.compute(transform, &chunk, direction, buffers)
-                    })
-                });
-                outcome.inspect_err(|_| next.store(chunks, Ordering::Relaxed))
+                    });
+                    outcome.await.inspect_err(|_| next.store(chunks, Ordering::Relaxed))?;
+                }
+                Ok(())
+            };
+            let lead = |&(station, slots): &Team, copiers: Copiers| {
+                let leader = Leader::new(copiers, slots[0].is_on_cpu(), slots.len());
+                leader.run(together(slots.iter().map(|slot| serve(station, slot, &leader))))
             };
             // A GPU needs more copies than a CPU.
-            let neediest = slots.iter().find(|slot| !slot.1.is_on_cpu()).unwrap_or(&slots[0]).1;
+            let neediest = &teams.iter().find(|team| !team.1[0].is_on_cpu()).unwrap_or(&teams[0]).1[0];
             neediest.with_copiers(&way.0.chunk(sweep, 0).1, chunks, busy, |copiers| {
-                Threads(busy).try_for_each(slots[..busy].iter(), |slot| lead(slot, copiers))
+                Threads(busy).try_for_each(teams[..busy].iter(), |team| lead(team, copiers))
             })?;
         }
         Ok(())
@@ -193,9 +196,8 @@ impl Station {
         }
         plans.iter().try_for_each(Plan::build)?;
         let bytes = way.0.chunk_bytes();
-        let turns: [Arc<Mutex<()>>; UPLOADS_AT_ONCE] = Default::default();
-        let slot = |number: usize| {
-            let mut slot = Staging::new(site, turns[number % turns.len()].clone())?;
+        let slot = |_| {
+            let mut slot = Staging::new(site)?;
             Role::BOTH.into_iter().try_for_each(|role| slot.reserve(role, bytes[role], true)).map(|()| slot)
         };
         let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;
@@ -217,6 +219,17 @@ impl Station {
         chunk.turn.iter().try_for_each(|&turn| plan.set_turn(turn, direction, self))?;
         plan.compute(&self.queue, direction, buffers)
     }
+}
+
+/// A CPU's driver does the copies, so each of its slots has a thread. Every device's first team precedes any's second.
+fn teams(stations: &[Station]) -> Vec<Team<'_>> {
+    let mut ranked = vec![];
+    for station in stations {
+        let size = if station.slots[0].is_on_cpu() { 1 } else { station.slots.len() };
+        ranked.extend(station.slots.chunks(size).map(|slots| (station, slots)).enumerate());
+    }
+    ranked.sort_by_key(|entry| entry.0);
+    ranked.into_iter().map(|entry| entry.1).collect()
 }
 
 fn with_turn(transform: Transform, chunk: &Chunk) -> Transform {

@@ -15,8 +15,9 @@ const CHUNKS_ON_CPU: u64 = 64;
 const LEAST_STREAMED_BYTES: u64 = 16 << 20;
 /// One goes up, one is transformed, and one comes down.
 const LEAST_SLOTS: usize = 3;
-/// A slot's thread mostly waits for the driver, so the other threads copy.
-const MOST_SLOTS: usize = 10;
+/// A CPU's slots have a thread each. A GPU's keep its bus busy both ways.
+const MOST_SLOTS_ON_CPU: usize = 10;
+const SLOTS_ON_GPU: usize = 6;
 /// A chunk's side takes at most this part of the budget, which leaves room for so many slots and some scratch.
 const CHUNK_PART: u64 = 8;
 /// No plan's scratch and tables take this many times its data as complex numbers.
@@ -133,8 +134,10 @@ fn slots(site: &Site, room: u64, bytes: Sides<u64>, held: u64) -> u64 {
 /// `None` unless every device has room for a chunk.
 fn with_slots(sweeps: Sweeps, sites: &[Site]) -> Result<Option<Way>> {
     let (bytes, chunks) = (sweeps.chunk_bytes(), sweeps.list().map(|sweep| sweep.1).max().unwrap_or(1));
-    let wanted = ((copying_threads().min(MOST_SLOTS) / sites.len()).max(LEAST_SLOTS) as u64)
-        .min(chunks.div_ceil(sites.len() as u64));
+    let wanted = |site: &Site| {
+        let slots = site.device.cpu_lanes.map_or(SLOTS_ON_GPU, |_| copying_threads().min(MOST_SLOTS_ON_CPU));
+        ((slots / sites.len()).max(LEAST_SLOTS) as u64).min(chunks.div_ceil(sites.len() as u64))
+    };
     let mut shapes: Vec<(Transform, bool)> =
         sweeps.shapes().map(|(own, chunk)| (own, chunk.is_in_place)).collect();
     shapes.dedup();
@@ -149,7 +152,7 @@ fn with_slots(sweeps: Sweeps, sites: &[Site]) -> Result<Option<Way>> {
             held =
                 held.saturating_add(Plan::at(site, transform)?.held_bytes(*is_in_place).unwrap_or(u64::MAX));
         }
-        counts.push(slots(site, room, bytes, held).min(wanted) as usize);
+        counts.push(slots(site, room, bytes, held).min(wanted(site)) as usize);
     }
     Ok((!counts.contains(&0)).then(|| Arc::new((sweeps, counts))))
 }

@@ -9,10 +9,10 @@ use once_cell::sync::Lazy;
 use super::cache::Cache;
 use super::cl::{self, Buffer, Handle, Program};
 use super::host_memory;
-use super::lanes::Lanes;
 use super::lock::lock;
 use super::options::Options;
 use super::programs::Build;
+use super::spares::Spares;
 use super::target::Target;
 use crate::error::{ensure, Result};
 use crate::schedule::{Kernel, Table};
@@ -32,8 +32,7 @@ pub struct SharedContext {
     tables: Cache<TableInSegments, Vec<Buffer>>,
     /// Finds the tables that plans hold but that are too large or too old for the cache.
     tables_in_use: Mutex<HashMap<TableInSegments, Weak<Vec<Buffer>>>>,
-    /// Those that no transfer is using.
-    pub lanes: Lanes,
+    pub spares: Spares,
     /// Held across a build on drivers that are not known to take two at once.
     one_build: Mutex<()>,
     /// Last, so that it is released after the objects in it.
@@ -84,7 +83,7 @@ impl SharedContext {
             programs: Cache::new(256, 64 * MIB),
             tables: Cache::new(256, 64 * MIB),
             tables_in_use: Mutex::default(),
-            lanes: Lanes::default(),
+            spares: Spares::default(),
             one_build: Mutex::default(),
             context: retained,
         });
@@ -123,6 +122,6 @@ impl SharedContext {
     pub fn release_resources(&self) {
         self.programs.clear();
         self.tables.clear();
-        self.lanes.clear();
+        self.spares.clear();
     }
 }

@@ -1,12 +1,12 @@
 //! Carries one chunk of a host's array, which may be all of it, to a device and back.
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use super::cl::{host_size, Buffer, Crew, Handle, HostArray, OwnQueue};
-use super::lanes::{Transfer, PIECE_BYTES};
-use super::lock::lock;
+use super::pieces::{Copiers, Leader, Piece, Towards, PIECE_BYTES};
 use super::site::Site;
+use super::turns::together;
 use crate::error::Result;
 use crate::problem::{Role, Segments, Sides};
 use crate::split::{Chunk, Rect};
@@ -15,25 +15,18 @@ use crate::split::{Chunk, Rect};
 const LEAST_PINNED_BYTES: u64 = 512 << 10;
 /// So many copy faster than any bus.
 const MOST_THREADS: usize = 16;
-/// What is worth another thread, and another lane, whose calls of the driver then overlap the copies of the rest.
-const BYTES_PER_THREAD: u64 = 1 << 20;
-const BYTES_PER_LANE: u64 = 4 << 20;
+/// So many bytes are worth one thread. Each costs its start, so twice the threads take four times the bytes.
+const BYTES_FOR_ONE_THREAD: u64 = 256 << 10;
+/// One core in so many is left to the driver, whose own threads report that a transfer is over.
+const DRIVERS_PART: usize = 8;
 /// Nothing hides the copy of the first piece.
 const LEAST_PIECES: u64 = 4;
 const PAGE_BYTES: u64 = 4096;
 
 pub fn copying_threads() -> usize {
     static COUNT: OnceLock<usize> = OnceLock::new();
-    *COUNT.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS))
-}
-
-/// What a call copies with.
-#[derive(Clone, Copy)]
-pub struct Copiers<'a> {
-    crew: &'a Crew,
-    /// Each transfer is shared among so many.
-    lanes: u64,
-    piece_bytes: u64,
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    *COUNT.get_or_init(|| (cores() - cores() / DRIVERS_PART).min(MOST_THREADS))
 }
 
 #[derive(Default)]
@@ -48,20 +41,12 @@ pub struct Staging {
     rooms: Sides<Room>,
     queue: OwnQueue,
     site: Site,
-    /// Chunks that share it go up one after another. Side by side, they would all arrive late, with none to come down.
-    turn: Arc<Mutex<()>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Towards {
-    Device,
-    Host,
 }
 
 impl Staging {
-    pub fn new(site: &Site, turn: Arc<Mutex<()>>) -> Result<Self> {
+    pub fn new(site: &Site) -> Result<Self> {
         let queue = OwnQueue::in_order(&site.shared.context, site.target.device)?;
-        Ok(Self { rooms: Sides::default(), queue, site: site.clone(), turn })
+        Ok(Self { rooms: Sides::default(), queue, site: site.clone() })
     }
 
     /// Room of exactly this size, so that the checks of an enqueue hold for the host's memory too.
@@ -81,24 +66,24 @@ impl Staging {
     }
 
     /// `compute` gets a queue and each side's segments, and returns when the output is complete.
-    pub fn carry(
+    pub async fn carry(
         &self,
         chunk: &Chunk,
-        arrays: Sides<HostArray>,
-        copiers: Copiers,
+        arrays: Sides<HostArray<'_>>,
+        leader: &Leader<'_>,
         compute: impl FnOnce(&OwnQueue, Sides<&[Handle]>) -> Result<()>,
     ) -> Result<()> {
         let room = |role| &self.rooms[if chunk.is_in_place { Role::Input } else { role }];
         let transfer = |role, towards| {
-            self.transfer(towards, room(role), arrays[role], &chunk.rects[role], chunk.moved[role], copiers)
+            self.transfer(towards, room(role), arrays[role], &chunk.rects[role], chunk.moved[role], leader)
         };
-        transfer(Role::Input, Towards::Device)?;
+        transfer(Role::Input, Towards::Device).await?;
         if chunk.has_gaps {
-            transfer(Role::Output, Towards::Device)?;
+            transfer(Role::Output, Towards::Device).await?;
         }
         let handles = Role::BOTH.map(|role| Vec::from_iter(room(role).segments.iter().map(Buffer::handle)));
         compute(&self.queue, Sides([&handles[0], &handles[1]]))?;
-        transfer(Role::Output, Towards::Host)
+        transfer(Role::Output, Towards::Host).await
     }
 
     pub fn is_on_cpu(&self) -> bool {
@@ -120,24 +105,21 @@ impl Staging {
         let copied =
             Role::BOTH.into_iter().filter(|&role| !self.is_direct(&chunk.rects[role], chunk.moved[role]));
         let bytes = copied.map(|role| chunk.moved[role] * chunks).max().unwrap_or(0);
-        let threads = (bytes / BYTES_PER_THREAD).min(copying_threads() as u64);
-        let lanes = ((bytes / BYTES_PER_LANE).min(threads) / leaders as u64).max(1);
-        let piece_bytes = (bytes / lanes.max(LEAST_PIECES)).next_multiple_of(PAGE_BYTES);
+        let threads = (bytes / BYTES_FOR_ONE_THREAD).isqrt().min(copying_threads() as u64);
+        let piece_bytes = (bytes / LEAST_PIECES).next_multiple_of(PAGE_BYTES);
         let piece_bytes = piece_bytes.clamp(PIECE_BYTES[0], PIECE_BYTES[1]);
-        Crew::with((threads as usize).saturating_sub(leaders), |crew| {
-            call(Copiers { crew, lanes, piece_bytes })
-        })
+        Crew::with((threads as usize).saturating_sub(leaders), |crew| call(Copiers { crew, piece_bytes }))
     }
 
     /// Moves the first `bytes` of the rect.
-    fn transfer(
+    async fn transfer(
         &self,
         towards: Towards,
         room: &Room,
-        array: HostArray,
+        array: HostArray<'_>,
         rect: &Rect,
         bytes: u64,
-        Copiers { crew, lanes, piece_bytes }: Copiers,
+        leader: &Leader<'_>,
     ) -> Result<()> {
         let Room { ref segments, segment_bytes, .. } = *room;
         if self.is_direct(rect, bytes) {
@@ -150,19 +132,15 @@ impl Staging {
                 }
             });
         }
-        let Site { shared, target, .. } = &self.site;
-        let (share, failure) = (bytes.div_ceil(lanes).next_multiple_of(PAGE_BYTES), OnceLock::new());
-        // The copy of short runs is slower than the bus, and needs every thread.
-        let turn = || (lanes == 1 && rect.repeats.is_empty()).then(|| lock(&self.turn));
-        crew.for_each(0..lanes, |number| {
-            let bytes = bytes.min(number * share)..bytes.min((number + 1) * share);
-            let transfer = Transfer { array, rect, bytes, piece_bytes, segments, segment_bytes, crew };
-            let outcome = shared.lanes.with(&shared.context, target.device, |lane| match towards {
-                Towards::Device => lane.upload(&transfer, turn()),
-                Towards::Host => lane.download(&transfer),
-            });
-            drop(outcome.map_err(|error| failure.set(error)));
+        let mut next = 0;
+        let pieces = std::iter::from_fn(|| {
+            let (start, offset) = (next, next % segment_bytes);
+            let place =
+                Rect::flat(offset, leader.copiers.piece_bytes.min(bytes - start).min(segment_bytes - offset));
+            next += place.run;
+            let buffer = || segments[(start / segment_bytes) as usize].handle();
+            (start < bytes).then(|| Piece { array, rect, start, buffer: buffer(), place })
         });
-        failure.into_inner().map_or(Ok(()), Err)
+        together(pieces.map(|piece| leader.carry(towards, piece, &self.site, self.queue.handle()))).await
     }
 }

@@ -40,6 +40,19 @@ fn large_slices_go_through_pinned_memory() {
 }
 
 #[test]
+fn a_gpus_leader_carries_more_pieces_and_chunks_than_go_at_once() {
+    let (options, values) = (Options::new().device_profile("gpu,buffer=300032"), random(1 << 19));
+    let (mut spectrum, lengths) = (vec![Number::ZERO; values.len()], [512, 1024]);
+    // Whole in 14 segments, and in sweeps whose chunks are rows and then columns.
+    for options in [options.clone(), options.memory_budget(2 << 20)] {
+        let plan = Plan::on_device(&device(), &Transform::complex(Single, &lengths), &options).unwrap();
+        spectrum.fill(Number::ZERO);
+        plan.forward(&values, &mut spectrum).unwrap();
+        assert_close(&spectrum, &dft(&values, &lengths));
+    }
+}
+
+#[test]
 fn one_transform_beyond_the_budget_takes_several_sweeps() {
     let (lengths, values) = ([8, 4, 16], random(512));
     let (plan, mut data) = (within(4096, &Transform::complex(Single, &lengths)), values.clone());

@@ -155,6 +155,11 @@ impl Event {
         Ok(self.status()? == CL_COMPLETE)
     }
 
+    /// Whether `wait` would return at once.
+    pub fn is_over(&self) -> bool {
+        !self.status().is_ok_and(|status| status > CL_COMPLETE)
+    }
+
     pub fn has_failed(&self) -> Result<bool> {
         Ok(self.status()? < CL_COMPLETE)
     }

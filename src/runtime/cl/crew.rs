@@ -2,36 +2,32 @@
 //! driver gets few, long transfers.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
+use std::sync::atomic::{fence, AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use crate::runtime::lock::lock;
+use crate::runtime::turns::until;
 
 /// A thread looks out this long before it sleeps, since waking it can take longer than a task.
 const WATCH: Duration = Duration::from_millis(2);
 
-/// Works until no item is left. Helpers hold the lock while they call it.
-type Task = RwLock<Option<&'static (dyn Fn() + Sync)>>;
+/// How often a thread tries the board's lock before it sleeps there. All helpers want it at once when tasks come, and
+/// sleepers are woken one after another, which takes longer than the tasks.
+const TRIES: usize = 5000;
 
-#[derive(Default)]
-struct Board {
-    tasks: VecDeque<Arc<Task>>,
-    is_closed: bool,
-}
+type Work = &'static (dyn Fn(usize) + Sync);
 
-impl Board {
-    fn is_quiet(&self) -> bool {
-        self.tasks.is_empty() && !self.is_closed
-    }
-}
+/// One call of some work, whose owner waits until no task shares it.
+struct Task(Arc<Work>, usize);
 
 #[derive(Default)]
 pub struct Crew {
-    board: Mutex<Board>,
-    /// The board is not quiet. Helpers watch this without taking its lock.
-    has_news: AtomicBool,
+    board: Mutex<VecDeque<Task>>,
+    /// Helpers watch these two without the board's lock. They change only under it.
+    has_tasks: AtomicBool,
+    is_closed: AtomicBool,
     news: Condvar,
 }
 
@@ -49,7 +45,7 @@ impl Crew {
     pub fn with<T>(helpers: usize, lead: impl FnOnce(&Self) -> T) -> T {
         let crew = Self::default();
         thread::scope(|scope| {
-            let _close = Finally(|| crew.post(|board| board.is_closed = true));
+            let _close = Finally(|| crew.post(|_| crew.is_closed.store(true, Ordering::Relaxed)));
             crew.hire(scope, helpers);
             lead(&crew)
         })
@@ -65,66 +61,62 @@ impl Crew {
         }));
     }
 
-    fn change(&self, change: impl FnOnce(&mut Board)) {
-        let mut board = lock(&self.board);
-        change(&mut board);
-        self.has_news.store(!board.is_quiet(), Ordering::Relaxed);
+    /// Gives up as soon as `is_wanted` is false.
+    fn board(&self, is_wanted: impl Fn() -> bool) -> Option<MutexGuard<'_, VecDeque<Task>>> {
+        let mut tries = (0..TRIES).take_while(|_| is_wanted()).inspect(|_| std::hint::spin_loop());
+        tries.find_map(|_| self.board.try_lock().ok()).or_else(|| is_wanted().then(|| lock(&self.board)))
     }
 
-    fn post(&self, change: impl FnOnce(&mut Board)) {
-        self.change(change);
+    fn post(&self, change: impl FnOnce(&mut VecDeque<Task>)) {
+        if let Some(mut board) = self.board(|| true) {
+            change(&mut board);
+            self.has_tasks.store(!board.is_empty(), Ordering::Relaxed);
+        }
         self.news.notify_all();
     }
 
-    fn withdraw(&self, task: &Arc<Task>) {
-        self.change(|board| board.tasks.retain(|other| !Arc::ptr_eq(other, task)));
-    }
-
-    /// The oldest, or `None` at the end.
-    fn next_task(&self) -> Option<Arc<Task>> {
-        let start = Instant::now();
-        loop {
-            let is_tired = start.elapsed() >= WATCH;
-            if is_tired || self.has_news.load(Ordering::Relaxed) {
-                let board = self.news.wait_while(lock(&self.board), |board| is_tired && board.is_quiet());
-                let board = board.unwrap_or_else(PoisonError::into_inner);
-                if !board.is_quiet() {
-                    return board.tasks.front().cloned();
-                }
-            }
-            thread::yield_now();
-        }
+    /// Does the oldest task, and tells whether there was one.
+    pub fn help(&self) -> bool {
+        let task = self.board(|| self.has_tasks.load(Ordering::Relaxed)).and_then(|mut board| {
+            self.has_tasks.store(board.len() > 1, Ordering::Relaxed);
+            board.pop_front()
+        });
+        task.map(|Task(work, number)| work(number)).is_some()
     }
 
     fn serve(&self) {
-        while let Some(task) = self.next_task() {
-            task.read().unwrap_or_else(PoisonError::into_inner).iter().for_each(|work| work());
-            self.withdraw(&task);
+        let is_open = || !self.is_closed.load(Ordering::Relaxed);
+        let mut last_busy = Instant::now();
+        while is_open() {
+            if self.help() {
+                last_busy = Instant::now();
+            } else if last_busy.elapsed() < WATCH {
+                thread::yield_now();
+            } else {
+                drop(self.news.wait_while(lock(&self.board), |board| board.is_empty() && is_open()));
+                last_busy = Instant::now();
+            }
         }
     }
 
-    /// Shares the items with the helpers that are free, and returns when all are done.
-    pub fn for_each<T>(&self, items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-        // A helper that took the only item would leave the caller idle.
-        if items.size_hint().1 == Some(1) {
-            return items.for_each(work);
-        }
-        let items = Mutex::new(items);
-        let drain = || std::iter::from_fn(|| lock(&items).next()).for_each(&work);
-        // SAFETY: helpers use the reference only while they hold the task's lock. `_end` takes it out under that lock,
-        // before `drain` and what it borrows are gone.
-        let lent = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(&drain) };
-        let task = Arc::new(RwLock::new(Some(lent)));
+    /// Ends when all items are done. Without helpers, that takes calls of `help`.
+    pub async fn for_each<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        let items = Vec::from_iter(items.map(|item| Mutex::new(Some(item))));
+        let work = |number: usize| lock(&items[number]).take().into_iter().for_each(&work);
+        // SAFETY: only tasks hold the reference, and `_end` waits until none is left before `work` and what it borrows
+        // are gone. No caller leaks this future.
+        let lent = Arc::new(unsafe { std::mem::transmute::<&(dyn Fn(usize) + Sync), Work>(&work) });
+        let is_done = || Arc::strong_count(&lent) == 1;
         let _end = Finally(|| {
-            self.withdraw(&task);
-            let start = Instant::now();
-            while task.try_write().is_err() && start.elapsed() < WATCH {
+            while !is_done() {
+                self.post(|board| board.retain(|task| !Arc::ptr_eq(&task.0, &lent)));
                 thread::yield_now();
             }
-            *task.write().unwrap_or_else(PoisonError::into_inner) = None;
+            // Pairs with the drop of each task, so that what it wrote is seen here.
+            fence(Ordering::Acquire);
         });
-        self.post(|board| board.tasks.push_back(task.clone()));
-        drain();
+        self.post(|board| board.extend((0..items.len()).map(|number| Task(lent.clone(), number))));
+        until(is_done).await;
     }
 }
 
@@ -132,7 +124,41 @@ impl Crew {
 mod tests {
     use super::*;
     use crate::math::threads::Threads;
+    use crate::runtime::turns::run;
+    use std::future::Future;
     use std::sync::Barrier;
+    use std::task::{Context, Waker};
+
+    fn for_each<T: Send>(crew: &Crew, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        run(crew.for_each(items, work), || {
+            crew.help();
+            thread::yield_now();
+        });
+    }
+
+    #[test]
+    fn work_that_is_given_up_is_no_longer_offered() {
+        Crew::with(0, |crew| {
+            let done = Mutex::new(vec![]);
+            let mut job = Box::pin(crew.for_each(0..5, |item| lock(&done).push(item)));
+            assert!(job.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+            assert!(crew.help());
+            drop(job);
+            assert!(!crew.help());
+            assert_eq!(*lock(&done), [0]);
+        });
+    }
+
+    #[test]
+    fn sleeping_helpers_wake_for_tasks_and_for_the_end() {
+        Crew::with(3, |crew| {
+            let all = Barrier::new(4);
+            thread::sleep(10 * WATCH);
+            for_each(crew, 0..4, |_| _ = all.wait());
+            thread::sleep(10 * WATCH);
+            assert!(!crew.help());
+        });
+    }
 
     #[test]
     fn every_item_of_every_leader_is_done_once_by_the_return() {
@@ -140,7 +166,7 @@ mod tests {
             Crew::with(helpers, |crew| {
                 Threads(3).for_each(0..300, |length| {
                     let mut counts = vec![0; length];
-                    crew.for_each(counts.chunks_mut(7), |part| {
+                    for_each(crew, counts.chunks_mut(7), |part| {
                         thread::yield_now();
                         part.iter_mut().for_each(|count| *count += 1);
                     });
@@ -160,7 +186,7 @@ mod tests {
                 *lock(&met) += 1;
                 assert_ne!(thread::current().id() == leader, leader_fails, "as the test asks");
             };
-            assert!(std::panic::catch_unwind(|| Crew::with(4, |crew| crew.for_each(0..5, work))).is_err());
+            assert!(std::panic::catch_unwind(|| Crew::with(4, |crew| for_each(crew, 0..5, work))).is_err());
             assert_eq!(*lock(&met), 5);
         }
     }
