@@ -133,6 +133,13 @@ class Frames:
     def frequencies(self, fs: float) -> np.ndarray:
         return (np.fft.rfftfreq if self.is_onesided else np.fft.fftfreq)(self.nfft, 1 / fs)
 
+    def times(self, hop: int, fs: float) -> np.ndarray:
+        """Of the frames' middles. A second array of them could take longer than a GPU's whole transform."""
+        first = len(self.weights) / 2
+        times = np.arange(first, first + self.view.shape[0] * hop, hop)
+        times /= fs
+        return times
+
     def remove_trend(self, kind: Any) -> None:
         """Has the job subtract each frame's mean or line, which bin 0 of another transform gives."""
         if kind not in ("constant", "c", "linear", "l"):

@@ -50,8 +50,9 @@ def stft(
     padding = (len(weights) - signal.shape[-1] - 2 * edge) % hop % len(weights) if padded else 0
     is_onesided, double = _is_onesided(signal, return_onesided), is_double(signal)
     frames = Frames.of(extended(signal, boundary, edge, padding), weights, hop, nfft, is_onesided, double)
-    frequencies, times = frames.frequencies(fs), np.arange(frames.view.shape[0]) * hop + len(weights) / 2
-    times = times / fs - (0 if boundary is None else len(weights) / 2 / fs)
+    frequencies, times = frames.frequencies(fs), frames.times(hop, fs)
+    if boundary is not None:
+        times -= len(weights) / 2 / fs
     _detrend_together(frames, detrend, axis)
     out, by_frame = _picture(frames, axis, True, out)
     frames.transform(_scale(weights, fs, "density" if scaling == "psd" else scaling), by_frame)
@@ -96,8 +97,7 @@ def spectrogram(
         angles(by_frame, frames.transform(scale, None), unwrap=mode == "phase")
     else:
         frames.transform(scale, by_frame, _MEASURES[mode])
-    first = len(weights) / 2
-    return frames.frequencies(fs), np.arange(first, first + frames.view.shape[0] * hop, hop) / fs, out
+    return frames.frequencies(fs), frames.times(hop, fs), out
 
 
 def welch(
