@@ -7,6 +7,7 @@ use super::store::Store;
 use super::{problems, reference};
 use crate::device::Device;
 use crate::ir::Program;
+use crate::kernel::Argument;
 use crate::problem::{Aliasing, Domain, Layout, Problem, Role, Side, Usage};
 use crate::schedule::Schedule;
 use fastrand::Rng;
@@ -88,6 +89,14 @@ pub fn check(case: &Case, schedule: &Schedule, programs: &[Program]) -> BTreeSet
         );
     }
     let sides = [&problem.input, &problem.output];
+    for (side, data) in sides.into_iter().zip([Argument::InputUserData, Argument::OutputUserData]) {
+        let mut callers = schedule.kernels.iter().filter(|kernel| kernel.arguments.contains(&data));
+        let has_local = side.callback.as_ref().is_some_and(|callback| callback.local_bytes > 0);
+        assert!(
+            !has_local || callers.all(|kernel| kernel.group_size <= 64),
+            "a callback's group is too wide"
+        );
+    }
     let elements = Role::BOTH.map(|role| reference::addresses(problem, role));
     let bytes = [0, 1].map(|end| (elements[end].iter().max().unwrap() + 1) * sides[end].element_bytes());
     let (planes, sizes) = match usage.aliasing {

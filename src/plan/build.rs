@@ -92,6 +92,7 @@ pub(super) fn passes(problem: &Problem, dfts: &[Dft], outline: &Outline) -> Resu
 
 fn launch(route: &mut Route, first: usize, choice: &LaunchChoice, limits: &Limits) -> Result<LaunchPlan> {
     let (&LaunchChoice { group_size, registers, .. }, run) = (choice, first..first + choice.passes.len());
+    let limits = &limits.of_launch(route.meets(&run));
     // Calling in step comes before whole waves.
     let may_split_waves = run.len() == 1 && route.in_step(run.clone()) != [false; 2];
     check_group(choice, if may_split_waves { 1 } else { limits.least_group_size() }, limits)?;

@@ -215,6 +215,14 @@ fn a_callback_with_local_memory_gets_tiles_that_suit_its_small_groups() {
 }
 
 #[test]
+fn a_callbacks_local_memory_narrows_only_the_kernels_that_call_it() {
+    let problem = with_callback(&[4099], 4096, "barrier(CLK_LOCAL_MEM_FENCE);");
+    let schedule = Schedule::new(&problem, APART, &devices()[1]).unwrap();
+    let sizes = Vec::from_iter(schedule.kernels.iter().map(|kernel| kernel.group_size));
+    assert!(sizes[0] <= 64 && sizes[1..].iter().any(|&size| size > 64), "{}", schedule.describe(4096));
+}
+
+#[test]
 fn a_group_that_spans_transforms_in_step_serves_only_whole_groups() {
     let problem = |batch| with_callback(&[4], batch, "barrier(CLK_LOCAL_MEM_FENCE);");
     let schedule = Schedule::new(&problem(1 << 20), APART, &devices()[0]).unwrap();

@@ -53,14 +53,19 @@ fn reserved_bytes(device: &Device) -> u64 {
     device.hardware.reserved_bytes.max(if device.shared_cache_bytes > 0 { TICKET_BYTES } else { 0 })
 }
 
+#[derive(Clone, Copy)]
 pub struct Limits<'a> {
     pub device: &'a Device,
     pub hardware: &'a Hardware,
     pub complex_bytes: u64,
     /// Lines that one work-item handles side by side, in the lanes of a CPU's vectors.
     pub lanes: u64,
-    /// The most work-items of a group.
+    /// The most work-items of a group, in every launch. `of_launch` may allow more.
     pub group_size: u64,
+    /// The same without callbacks.
+    uncalled_group_size: u64,
+    /// For each end: its callback has local memory.
+    narrows: [bool; 2],
     /// Cells of local memory, each a complex number for every lane.
     pub local_cells: u64,
     /// Kernels that call in step may take the batch to be a multiple of this.
@@ -82,11 +87,12 @@ impl<'a> Limits<'a> {
             callbacks.iter().map(|callback| callback.local_bytes.next_multiple_of(CALLBACK_ALIGNMENT)).sum();
         let lanes = lanes(problem, device);
         let waits = |code| problem.texts_within(code).any(|text| text.synchronises);
-        let group_size = match device.cpu_lanes {
+        let narrows = [&problem.input, &problem.output]
+            .map(|side| side.callback.as_ref().is_some_and(|callback| callback.local_bytes > 0));
+        let uncalled_group_size = match device.cpu_lanes {
             Some(_) => 1,
             // Not every work-item calls it equally often.
             None if problem.functions().any(|function| waits(&function.code)) => 1,
-            None if users_bytes > 0 => device.group_size.min(CALLBACK_GROUP),
             None => device.group_size,
         };
         let reserved = if device.cpu_lanes.is_some() { 0 } else { reserved_bytes(device) };
@@ -95,7 +101,9 @@ impl<'a> Limits<'a> {
             hardware: &device.hardware,
             complex_bytes,
             lanes,
-            group_size,
+            group_size: uncalled_group_size.min(if users_bytes > 0 { CALLBACK_GROUP } else { u64::MAX }),
+            uncalled_group_size,
+            narrows,
             local_cells: device.local_bytes.saturating_sub(users_bytes + reserved) / (complex_bytes * lanes),
             batch_divisor: batch_divisor(problem, device),
             is_brief: device.means.tuned_for_latency
@@ -103,6 +111,14 @@ impl<'a> Limits<'a> {
             twiddles: TwiddlePolicy::new(problem, device),
             planes: [problem.input.planes(), problem.output.planes()],
             has_callback: [problem.input.callback.is_some(), problem.output.callback.is_some()],
+        }
+    }
+
+    /// Those of one launch. `meets` tells whether it loads the input, and stores the output.
+    pub fn of_launch(&self, meets: [bool; 2]) -> Self {
+        match (0..2).any(|end| meets[end] && self.narrows[end]) {
+            true => *self,
+            false => Self { group_size: self.uncalled_group_size, ..*self },
         }
     }
 

@@ -83,7 +83,8 @@ impl Route {
         [&self.memories[at], &self.memories[at + 1]]
     }
 
-    fn meets(&self, run: &Range<usize>) -> [bool; 2] {
+    /// Whether some passes load the input, and store the output.
+    pub fn meets(&self, run: &Range<usize>) -> [bool; 2] {
         [run.start == 0, run.end == self.passes.len()]
     }
 

@@ -90,7 +90,8 @@ impl<'a> Grouper<'a> {
     /// Other ways to size the launch of the passes in `run`, the best first.
     pub fn resizings(&self, run: Range<usize>) -> Vec<LaunchChoice> {
         let slabs = Slabs::new(&self.route, run.clone(), self.prices.limits);
-        let all = |budget| sizing::all(&self.members(run.clone(), slabs.as_ref(), budget), &self.prices);
+        let prices = Prices { limits: &self.prices.limits.of_launch(self.route.meets(&run)), ..self.prices };
+        let all = |budget| sizing::all(&self.members(run.clone(), slabs.as_ref(), budget), &prices);
         Budget::BEST_FIRST.into_iter().map(all).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
@@ -105,7 +106,8 @@ impl<'a> Grouper<'a> {
     }
 
     fn sized(&self, run: Range<usize>, slabs: Option<&Slabs>) -> Option<Sizing> {
-        let best = |budget| sizing::best(self.members(run.clone(), slabs, budget), &self.prices);
+        let prices = Prices { limits: &self.prices.limits.of_launch(self.route.meets(&run)), ..self.prices };
+        let best = |budget| sizing::best(self.members(run.clone(), slabs, budget), &prices);
         Budget::BEST_FIRST.into_iter().find_map(best)
     }
 
