@@ -137,7 +137,7 @@ class Frames:
         """Of the frames' middles. A second array of them could take longer than a GPU's whole transform."""
         first = len(self.weights) / 2
         times = np.arange(first, first + self.view.shape[0] * hop, hop)
-        times /= fs
+        times /= float(fs)
         return times
 
     def remove_trend(self, kind: Any) -> None:

@@ -52,7 +52,7 @@ def stft(
     frames = Frames.of(extended(signal, boundary, edge, padding), weights, hop, nfft, is_onesided, double)
     frequencies, times = frames.frequencies(fs), frames.times(hop, fs)
     if boundary is not None:
-        times -= len(weights) / 2 / fs
+        times -= len(weights) / 2 / float(fs)
     _detrend_together(frames, detrend, axis)
     out, by_frame = _picture(frames, axis, True, out)
     frames.transform(_scale(weights, fs, "density" if scaling == "psd" else scaling), by_frame)

@@ -15,7 +15,7 @@ use crate::math::threads::Threads;
 use crate::plan::algorithm::table::{Constants, Roots, Table};
 use crate::problem::{Direction, Precision, Role, Sides, Slot, Transform};
 use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
-use crate::runtime::turns::together;
+use crate::runtime::polling::together;
 use crate::runtime::{lock, Copiers, Leader, Site, Staging, Topic, Verdict, Wanted};
 use crate::split::{Chunk, Store, Turn};
 

@@ -4,9 +4,8 @@ use std::num::NonZero;
 use std::sync::OnceLock;
 
 use super::cl::{host_size, Buffer, Crew, Handle, HostArray, OwnQueue};
-use super::pieces::{Copiers, Leader, Piece, Towards, PIECE_BYTES};
+use super::leader::{Copiers, Leader, Piece, Towards, PIECE_BYTES};
 use super::site::Site;
-use super::turns::together;
 use crate::error::Result;
 use crate::problem::{Role, Segments, Sides};
 use crate::split::{Chunk, Rect};
@@ -17,7 +16,7 @@ const LEAST_PINNED_BYTES: u64 = 512 << 10;
 const MOST_THREADS: usize = 16;
 /// So many bytes are worth one thread. Each costs its start, so twice the threads take four times the bytes.
 const BYTES_FOR_ONE_THREAD: u64 = 256 << 10;
-/// One core in so many is left to the driver, whose own threads report that a transfer is over.
+/// One core in every so many is left to the driver, whose own threads report that a transfer is over.
 const DRIVERS_PART: usize = 8;
 /// Nothing hides the copy of the first piece.
 const LEAST_PIECES: u64 = 4;
@@ -65,7 +64,8 @@ impl Staging {
         Ok(())
     }
 
-    /// `compute` gets a queue and each side's segments, and returns when the output is complete.
+    /// `compute` gets a queue and each side's segments, and returns when the output is complete. The leader starts no
+    /// transfer meanwhile; on an H100, polling for the kernel costs more than that.
     pub async fn carry(
         &self,
         chunk: &Chunk,
@@ -141,6 +141,6 @@ impl Staging {
             let buffer = || segments[(start / segment_bytes) as usize].handle();
             (start < bytes).then(|| Piece { array, rect, start, buffer: buffer(), place })
         });
-        together(pieces.map(|piece| leader.carry(towards, piece, &self.site, self.queue.handle()))).await
+        leader.carry(towards, pieces, &self.site, self.queue.handle()).await
     }
 }

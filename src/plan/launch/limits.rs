@@ -60,7 +60,7 @@ pub struct Limits<'a> {
     pub complex_bytes: u64,
     /// Lines that one work-item handles side by side, in the lanes of a CPU's vectors.
     pub lanes: u64,
-    /// The most work-items of a group, in every launch. `of_launch` may allow more.
+    /// The work-items that a group of any launch may have. `of_launch` may allow more.
     pub group_size: u64,
     /// The same without callbacks.
     uncalled_group_size: u64,

@@ -8,7 +8,7 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use crate::runtime::lock::lock;
-use crate::runtime::turns::until;
+use crate::runtime::polling::until;
 
 /// A thread looks out this long before it sleeps, since waking it can take longer than a task.
 const WATCH: Duration = Duration::from_millis(2);
@@ -100,11 +100,13 @@ impl Crew {
     }
 
     /// Ends when all items are done. Without helpers, that takes calls of `help`.
+    ///
+    /// This future, and any that awaits it, may be dropped but never leaked: the helpers use what it borrows.
     pub async fn for_each<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
         let items = Vec::from_iter(items.map(|item| Mutex::new(Some(item))));
         let work = |number: usize| lock(&items[number]).take().into_iter().for_each(&work);
         // SAFETY: only tasks hold the reference, and `_end` waits until none is left before `work` and what it borrows
-        // are gone. No caller leaks this future.
+        // are gone. The future is not leaked.
         let lent = Arc::new(unsafe { std::mem::transmute::<&(dyn Fn(usize) + Sync), Work>(&work) });
         let is_done = || Arc::strong_count(&lent) == 1;
         let _end = Finally(|| {
@@ -124,7 +126,7 @@ impl Crew {
 mod tests {
     use super::*;
     use crate::math::threads::Threads;
-    use crate::runtime::turns::run;
+    use crate::runtime::polling::run;
     use std::future::Future;
     use std::sync::Barrier;
     use std::task::{Context, Waker};

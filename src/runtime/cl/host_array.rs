@@ -8,7 +8,7 @@ use super::uncached;
 use crate::error::Result;
 use crate::split::Rect;
 
-/// Each thread takes one chunk of a sweep at a time, or its own bytes of one. No chunk writes what another reads or
+/// Each slot takes one chunk of a sweep at a time, and each thread a block of one. No chunk writes what another reads or
 /// writes, as the tests of `split` hold, so the threads never meet. Every access is checked against the length.
 #[derive(Clone, Copy)]
 pub struct HostArray<'a> {

@@ -52,15 +52,12 @@ impl Gate {
         Self { asked: Cell::new(0), admitted: Cell::new(width) }
     }
 
-    /// The job takes its place in the line now, and not when it is first polled.
-    pub fn pass<'a, T>(&'a self, job: impl Future<Output = T> + 'a) -> impl Future<Output = T> + 'a {
+    pub async fn pass<T>(&self, job: impl Future<Output = T>) -> T {
         let ticket = self.asked.replace(self.asked.get() + 1);
-        async move {
-            until(|| ticket < self.admitted.get()).await;
-            let result = job.await;
-            self.admitted.update(|admitted| admitted + 1);
-            result
-        }
+        until(|| ticket < self.admitted.get()).await;
+        let result = job.await;
+        self.admitted.update(|admitted| admitted + 1);
+        result
     }
 }
 

@@ -1,10 +1,11 @@
 //! Moves a caller's array to and from a device in pieces of pinned memory. A crew copies some while others travel.
 
+use std::cell::RefCell;
 use std::future::Future;
 
 use super::cl::{Crew, Event, Handle, HostArray, Pinned};
+use super::polling::{run, together, until, Gate};
 use super::site::Site;
-use super::turns::{run, until, Gate};
 use crate::error::Result;
 use crate::split::Rect;
 
@@ -39,7 +40,7 @@ pub struct Copiers<'a> {
     pub piece_bytes: u64,
 }
 
-/// A thread that makes all calls of the driver for some chunks, and copies while they wait.
+/// A thread that makes all calls of the driver for some chunks, and copies while their transfers are under way.
 pub struct Leader<'a> {
     pub copiers: Copiers<'a>,
     /// One for each way.
@@ -63,31 +64,44 @@ impl<'a> Leader<'a> {
         })
     }
 
-    pub(super) fn carry(
-        &'a self,
+    /// No piece is begun after one has failed.
+    pub(super) async fn carry(
+        &self,
         towards: Towards,
-        Piece { array, rect, start, buffer, place }: Piece<'a>,
-        site: &'a Site,
+        pieces: impl Iterator<Item = Piece<'_>>,
+        site: &Site,
         queue: Handle,
-    ) -> impl Future<Output = Result<()>> + 'a {
-        self.gates[towards as usize].pass(async move {
-            let (spares, device, crew) = (&site.shared.spares, site.target.device, self.copiers.crew);
-            let new = || Pinned::new(queue, PIECE_BYTES[1]).map_err(|error| error.about("pinned memory"));
-            let mut pinned = spares.take(device).map_or_else(new, Ok)?;
-            let (starts, bytes) = ((start..).step_by(BLOCK_BYTES), ..place.run as usize);
-            if towards == Towards::Device {
-                let blocks = pinned.bytes()?[bytes].chunks_mut(BLOCK_BYTES);
-                crew.for_each(starts.zip(blocks), |(at, block)| array.gather(rect, at, block)).await;
-                self.until_over(pinned.upload(queue, 0, buffer, &place, &[])?).await;
-                pinned.bytes()?;
-            } else {
-                self.until_over(pinned.download(queue, buffer, &place, 0, &[])?).await;
-                let blocks = pinned.bytes()?[bytes].chunks(BLOCK_BYTES);
-                crew.for_each(starts.zip(blocks), |(at, block)| array.scatter(rect, at, block)).await;
+    ) -> Result<()> {
+        let left = RefCell::new(Some(pieces));
+        let next = || left.borrow_mut().as_mut()?.next();
+        let lane = async || {
+            while let Some(piece) = next() {
+                let carried = self.gates[towards as usize].pass(self.carry_one(towards, piece, site, queue));
+                carried.await.inspect_err(|_| drop(left.take()))?;
             }
-            spares.keep(device, pinned);
             Ok(())
-        })
+        };
+        together((0..PIECES_AT_ONCE).map(|_| lane())).await
+    }
+
+    async fn carry_one(&self, towards: Towards, piece: Piece<'_>, site: &Site, queue: Handle) -> Result<()> {
+        let Piece { array, rect, start, buffer, place } = piece;
+        let (spares, device, crew) = (&site.shared.spares, site.target.device, self.copiers.crew);
+        let new = || Pinned::new(queue, PIECE_BYTES[1]).map_err(|error| error.about("pinned memory"));
+        let mut pinned = spares.take(device).map_or_else(new, Ok)?;
+        let (starts, bytes) = ((start..).step_by(BLOCK_BYTES), ..place.run as usize);
+        if towards == Towards::Device {
+            let blocks = pinned.bytes()?[bytes].chunks_mut(BLOCK_BYTES);
+            crew.for_each(starts.zip(blocks), |(at, block)| array.gather(rect, at, block)).await;
+            self.until_over(pinned.upload(queue, 0, buffer, &place, &[])?).await;
+            pinned.bytes()?;
+        } else {
+            self.until_over(pinned.download(queue, buffer, &place, 0, &[])?).await;
+            let blocks = pinned.bytes()?[bytes].chunks(BLOCK_BYTES);
+            crew.for_each(starts.zip(blocks), |(at, block)| array.scatter(rect, at, block)).await;
+        }
+        spares.keep(device, pinned);
+        Ok(())
     }
 
     async fn until_over(&self, transfer: Event) {
