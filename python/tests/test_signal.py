@@ -1,4 +1,5 @@
 import functools
+from fractions import Fraction
 
 import clfftx
 import numpy as np
@@ -104,6 +105,13 @@ def segments(draw, longest):
 def assert_same_angles(got, wanted, magnitudes):
     """Weak bins have no angle to speak of, and one of π may be either."""
     assert_close(magnitudes * np.exp(1j * get(got)), magnitudes * np.exp(1j * wanted), floor=30 * magnitudes.max())
+
+
+@pytest.mark.parametrize("name", ["stft", "spectrogram"])
+def test_a_rate_may_be_a_fraction(name):
+    rate = Fraction(30000, 1001)
+    got = getattr(clfftx.signal, name)(SIGNAL, rate, nperseg=8)
+    np.testing.assert_allclose(got[1], getattr(scipy.signal, name)(SIGNAL, float(rate), nperseg=8)[1])
 
 
 @pytest.mark.parametrize("round", range(3))

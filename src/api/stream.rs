@@ -13,6 +13,7 @@ use crate::error::{failure, Result};
 use crate::log::LogLevel;
 use crate::math::threads::Threads;
 use crate::plan::algorithm::table::{Constants, Roots, Table};
+use crate::platform::prefer_large_pages;
 use crate::problem::{Direction, Precision, Role, Sides, Slot, Transform};
 use crate::runtime::cl::{host_size, Buffer, Handle, HostArray, OwnQueue};
 use crate::runtime::polling::together;
@@ -244,6 +245,7 @@ fn with_turn(transform: Transform, chunk: &Chunk) -> Transform {
 }
 
 fn work_array(bytes: u64) -> Result<MmapMut> {
-    let mapped = host_size(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
+    let mapped =
+        host_size(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok()).inspect(prefer_large_pages);
     mapped.ok_or_else(|| failure!(OUT_OF_HOST_MEMORY, "the host lacks the {bytes} bytes of a work array"))
 }

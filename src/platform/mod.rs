@@ -44,6 +44,13 @@ pub fn can_wait_for_threads() -> bool {
     receiver.recv_timeout(PATIENCE).is_ok() && thread.join().is_ok()
 }
 
+/// Asks for large pages where they can be had: the faults of small ones take longer than filling them.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn prefer_large_pages(memory: &memmap2::MmapMut) {
+    #[cfg(target_os = "linux")]
+    drop(memory.advise(memmap2::Advice::HugePage));
+}
+
 /// The path that a C string names. Where a path is not just bytes, they are UTF-8.
 pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
     #[cfg(unix)]
