@@ -16,6 +16,9 @@ pub const PIECE_BYTES: [u64; 2] = [1 << 20, 8 << 20];
 const PIECES_AT_ONCE: u64 = 8;
 /// What one thread copies at a time.
 const BLOCK_BYTES: usize = 128 << 10;
+/// One thread touches each such page of the output while its piece travels. If the copying threads met in a new one,
+/// each would have it cleared.
+const LARGE_PAGE_BYTES: u64 = 2 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Towards {
@@ -96,7 +99,10 @@ impl<'a> Leader<'a> {
             self.until_over(pinned.upload(queue, 0, buffer, &place, &[])?).await;
             pinned.bytes()?;
         } else {
-            self.until_over(pinned.download(queue, buffer, &place, 0, &[])?).await;
+            let transfer = pinned.download(queue, buffer, &place, 0, &[])?;
+            let pages = 0..place.run / LARGE_PAGE_BYTES;
+            crew.for_each(pages, |page| array.touch(rect, start + page * LARGE_PAGE_BYTES)).await;
+            self.until_over(transfer).await;
             let blocks = pinned.bytes()?[bytes].chunks(BLOCK_BYTES);
             crew.for_each(starts.zip(blocks), |(at, block)| array.scatter(rect, at, block)).await;
         }

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::objects::{Buffer, Handle, OwnQueue};
 use super::uncached;
@@ -45,6 +46,16 @@ impl<'a> HostArray<'a> {
     pub fn scatter(&self, rect: &Rect, skip: u64, packed: &[u8]) {
         let runs = rect.runs_of(skip, packed.len());
         uncached::spread(packed, runs.map(|(start, part)| self.writable(start, part.len())));
+    }
+
+    /// Makes the system provide the page of the rect's `skip`th byte, which keeps its value.
+    pub fn touch(&self, rect: &Rect, skip: u64) {
+        for (start, _) in rect.runs_of(skip, 1) {
+            // SAFETY: the byte is borrowed mutably for this access.
+            let byte = unsafe { AtomicU8::from_ptr(self.writable(start, 1).as_mut_ptr()) };
+            // A load would get a shared page of zeros, and the compiler makes a load of adding a plain 0.
+            byte.fetch_add(std::hint::black_box(0), Ordering::Relaxed);
+        }
     }
 
     /// To the start of the buffer, through the driver's own staging.
