@@ -12,7 +12,7 @@ use crate::split::Rect;
 /// Long against the start of a transfer in the driver.
 pub const PIECE_BYTES: [u64; 2] = [1 << 20, 8 << 20];
 /// Of one leader, both ways together. Fewer leave the bus idle, since a driver is late to tell that a transfer is over.
-/// More leave the host's cache before they travel.
+/// On an H100, more were slower.
 const PIECES_AT_ONCE: u64 = 8;
 /// What one thread copies at a time.
 const BLOCK_BYTES: usize = 128 << 10;
@@ -67,7 +67,7 @@ impl<'a> Leader<'a> {
         })
     }
 
-    /// No piece is begun after one has failed.
+    /// After a failure, no further piece is taken.
     pub(super) async fn carry(
         &self,
         towards: Towards,
@@ -101,7 +101,7 @@ impl<'a> Leader<'a> {
         } else {
             let transfer = pinned.download(queue, buffer, &place, 0, &[])?;
             let pages = 0..place.run / LARGE_PAGE_BYTES;
-            crew.for_each(pages, |page| array.touch(rect, start + page * LARGE_PAGE_BYTES)).await;
+            crew.for_each_first(pages, |page| array.touch(rect, start + page * LARGE_PAGE_BYTES)).await;
             self.until_over(transfer).await;
             let blocks = pinned.bytes()?[bytes].chunks(BLOCK_BYTES);
             crew.for_each(starts.zip(blocks), |(at, block)| array.scatter(rect, at, block)).await;

@@ -75,7 +75,7 @@ impl Crew {
         self.news.notify_all();
     }
 
-    /// Does the oldest task, and tells whether there was one.
+    /// Does the next task, and tells whether there was one.
     pub fn help(&self) -> bool {
         let task = self.board(|| self.has_tasks.load(Ordering::Relaxed)).and_then(|mut board| {
             self.has_tasks.store(board.len() > 1, Ordering::Relaxed);
@@ -103,6 +103,20 @@ impl Crew {
     ///
     /// This future, and any that awaits it, may be dropped but never leaked: the helpers use what it borrows.
     pub async fn for_each<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        self.share(items, work, VecDeque::push_back).await;
+    }
+
+    /// As `for_each`, ahead of the tasks that are waiting.
+    pub async fn for_each_first<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        self.share(items, work, VecDeque::push_front).await;
+    }
+
+    async fn share<T: Send>(
+        &self,
+        items: impl Iterator<Item = T>,
+        work: impl Fn(T) + Sync,
+        add: fn(&mut VecDeque<Task>, Task),
+    ) {
         let items = Vec::from_iter(items.map(|item| Mutex::new(Some(item))));
         let work = |number: usize| lock(&items[number]).take().into_iter().for_each(&work);
         // SAFETY: only tasks hold the reference, and `_end` waits until none is left before `work` and what it borrows
@@ -117,7 +131,7 @@ impl Crew {
             // Pairs with the drop of each task, so that what it wrote is seen here.
             fence(Ordering::Acquire);
         });
-        self.post(|board| board.extend((0..items.len()).map(|number| Task(lent.clone(), number))));
+        self.post(|board| (0..items.len()).for_each(|number| add(board, Task(lent.clone(), number))));
         until(is_done).await;
     }
 }
